@@ -1,0 +1,99 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+static char *make_room(struct buffer *buffer, size_t extra)
+{
+    size_t wanted = buffer->length + extra + 1;
+    if (buffer->bytes == NULL || wanted > buffer->capacity) {
+        buffer->capacity = MAXIMUM(wanted, 2 * buffer->capacity + 32);
+        buffer->bytes = reallocate(buffer->bytes, buffer->capacity);
+    }
+    return buffer->bytes + buffer->length;
+}
+
+void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length)
+{
+    char *end = make_room(buffer, length);
+    if (length > 0)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+    buffer->length += length;
+}
+
+void buffer_add(struct buffer *buffer, const char *text)
+{
+    buffer_add_bytes(buffer, text, strlen(text));
+}
+
+void buffer_add_char(struct buffer *buffer, char character)
+{
+    buffer_add_bytes(buffer, &character, 1);
+}
+
+void buffer_repeat(struct buffer *buffer, const char *text, int times)
+{
+    for (int i = 0; i < times; i++)
+        buffer_add(buffer, text);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    INVARIANT(length >= 0);
+
+    buffer_add_bytes(buffer, text, (size_t)length);
+    free(text);
+}
+
+void buffer_join(struct buffer *buffer, const char *separator, const char *item)
+{
+    if (buffer->length > 0)
+        buffer_add(buffer, separator);
+    buffer_add(buffer, item);
+}
+
+const char *buffer_text(const struct buffer *buffer)
+{
+    return buffer->bytes != NULL ? buffer->bytes : "";
+}
+
+void buffer_drop_front(struct buffer *buffer, size_t length)
+{
+    INVARIANT(length <= buffer->length);
+    if (length == 0)
+        return;
+
+    buffer->length -= length;
+    memmove(buffer->bytes, buffer->bytes + length, buffer->length + 1);
+}
+
+void buffer_cut(struct buffer *buffer, size_t length)
+{
+    if (length >= buffer->length)
+        return;
+
+    buffer->length = length;
+    buffer->bytes[length] = '\0';
+}
+
+char *buffer_take(struct buffer *buffer)
+{
+    char *text = buffer->bytes != NULL ? buffer->bytes : allocate(1, 1);
+    *buffer = (struct buffer){0};
+    return text;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->bytes);
+    *buffer = (struct buffer){0};
+}

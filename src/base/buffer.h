@@ -1,0 +1,32 @@
+/* Text that grows as it is written. A zeroed buffer is empty. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct buffer {
+    char *bytes; /* NUL-terminated once anything was added. */
+    size_t length;
+    size_t capacity;
+};
+
+void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length);
+void buffer_add(struct buffer *buffer, const char *text);
+void buffer_add_char(struct buffer *buffer, char character);
+void buffer_repeat(struct buffer *buffer, const char *text, int times);
+void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+
+/* Adds an item to a list, with `separator` before all but the first. */
+void buffer_join(struct buffer *buffer, const char *separator, const char *item);
+
+/* Never NULL. Valid until the buffer changes. */
+const char *buffer_text(const struct buffer *buffer);
+
+void buffer_drop_front(struct buffer *buffer, size_t length);
+void buffer_cut(struct buffer *buffer, size_t length);
+
+/* Hands the text to the caller, who frees it, and leaves the buffer empty. */
+char *buffer_take(struct buffer *buffer);
+
+void buffer_free(struct buffer *buffer);

@@ -1,0 +1,43 @@
+/* Tables as spreadsheets save them, and as spreadsheets can safely open them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+struct csv_row {
+    VECTOR(char *) cells; /* Unquoted and trimmed. */
+    int line;
+};
+
+struct csv {
+    const char *cursor;
+    int line;
+    char separator;
+    struct csv_row header;
+    struct csv_row row;
+    struct error error; /* Why reading stopped, unless its status is STATUS_OK. */
+};
+
+/* Finds the header: the first row, with commas, semicolons, tabs or bars, that names every one of
+ * `columns`. That list ends in NULL, and "a|b" accepts either name. Letter case and punctuation
+ * are ignored. `text` is borrowed. Close the reader even if this fails. */
+bool csv_open(struct csv *csv, const char *text, const char *const *columns, struct error *error);
+
+/* Steps to the next row, past empty rows, comments and repeated headers. */
+bool csv_next(struct csv *csv);
+
+/* After `csv_next` returned false: whether that was the end, and not a damaged row. */
+bool csv_finished(const struct csv *csv, struct error *error);
+
+void csv_close(struct csv *csv);
+
+bool csv_has_column(const struct csv *csv, const char *column);
+
+/* The current row's cell, or "" if there is none. */
+const char *csv_text(const struct csv *csv, const char *column);
+
+/* A comma is taken as a decimal mark, unless it could also be marking thousands. */
+bool csv_number(const struct csv *csv, const char *column, double *out, struct error *error);
+
+/* Quotes where needed. Text that a spreadsheet would run as a formula gets a leading '. */
+void csv_add_text(struct buffer *out, const char *text);

@@ -1,0 +1,132 @@
+#include "base/options.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+void options_add(struct options *options, const struct option *table)
+{
+    for (; table->name != NULL; table++)
+        if (options_find(options, table->name) == NULL)
+            VECTOR_PUSH(&options->table, *table);
+}
+
+static bool same_name(const char *name, const char *given, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (name[i] != given[i] &&
+            !(name[i] != '\0' && strchr("-_", name[i]) != NULL && strchr("-_", given[i]) != NULL))
+            return false;
+    return name[length] == '\0';
+}
+
+static struct option *find_long(const struct options *options, const char *given, size_t length)
+{
+    FOR_EACH (option, &options->table)
+        if (same_name(option->name, given, length))
+            return option;
+    return NULL;
+}
+
+struct option *options_find(const struct options *options, const char *name)
+{
+    return find_long(options, name, strlen(name));
+}
+
+/* Sets `*attached` to the value in "--name=value" or "-nvalue". */
+static struct option *find_option(const struct options *options, const char *word,
+                                  const char **attached)
+{
+    if (word[1] == '-') {
+        size_t length = strcspn(word, "=");
+        *attached = word[length] == '=' ? word + length + 1 : NULL;
+        return find_long(options, word + 2, length - 2);
+    }
+
+    *attached = word[2] != '\0' ? word + 2 : NULL;
+    FOR_EACH (option, &options->table)
+        if (option->letter == word[1])
+            return option;
+    return NULL;
+}
+
+static bool take_option(struct options *options, char ***cursor, struct error *error)
+{
+    const char *word = **cursor;
+    const char *attached = NULL;
+    struct option *option = find_option(options, word, &attached);
+
+    /* Only the name is quoted, since the value may be a secret. */
+    int length = word[1] == '-' ? (int)strcspn(word, "=") : 2;
+    if (option == NULL)
+        return FAIL_INPUT(error, "there is no option %.*s here; see --help", length, word);
+    if (option->value != NULL)
+        return FAIL_INPUT(error, "%.*s is given twice", length, word);
+
+    if (option->placeholder == NULL) {
+        option->value = "true";
+        return attached == NULL || FAIL_INPUT(error, "%.*s takes no value", length, word);
+    }
+    option->value = attached != NULL ? attached : *++*cursor;
+    return option->value != NULL || FAIL_INPUT(error, "%s needs a value", word);
+}
+
+bool options_parse(struct options *options, char **words, bool bare_begins_command,
+                   struct error *error)
+{
+    for (; *words != NULL; words++) {
+        const char *word = *words;
+        bool is_option = word[0] == '-' && word[1] != '\0' && !isdigit((unsigned char)word[1]);
+        if (text_equal(word, "--") || (!is_option && bare_begins_command)) {
+            options->command = words + is_option;
+            return true;
+        }
+
+        if (!is_option)
+            VECTOR_PUSH(&options->bare, word);
+        else if (!take_option(options, &words, error))
+            return false;
+    }
+    return true;
+}
+
+void options_free(struct options *options)
+{
+    VECTOR_FREE(&options->table);
+    VECTOR_FREE(&options->bare);
+}
+
+const char *options_get(const struct options *options, const char *name)
+{
+    const struct option *option = options_find(options, name);
+    return option != NULL ? option->value : NULL;
+}
+
+void option_spell(const char *name, struct buffer *out)
+{
+    buffer_add(out, "--");
+    for (; *name != '\0'; name++)
+        buffer_add_char(out, (char)(*name == '_' ? '-' : *name));
+}
+
+void options_describe(const struct options *options, int first, int end, struct buffer *out)
+{
+    const int help_column = 34;
+    for (int i = first; i < end; i++) {
+        const struct option *option = &options->table.items[i];
+        size_t line_start = out->length;
+        if (option->letter != '\0')
+            buffer_format(out, "  -%c, ", option->letter);
+        else
+            buffer_add(out, "      ");
+        option_spell(option->name, out);
+        if (option->placeholder != NULL)
+            buffer_format(out, " %s", option->placeholder);
+
+        int width = (int)(out->length - line_start);
+        buffer_add(out, width > help_column - 2 ? "\n" : "");
+        buffer_repeat(out, " ", width > help_column - 2 ? help_column : help_column - width);
+        buffer_format(out, "%s\n", option->help);
+    }
+}

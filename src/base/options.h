@@ -1,0 +1,38 @@
+/* Command-line options from a table. Unlike getopt_long it takes no abbreviations, which a later
+ * option could make ambiguous under a script that relies on them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+struct option {
+    const char *name; /* In a name, '_' and '-' are the same. */
+    char letter;
+    const char *placeholder; /* For its value, as in FILE. NULL for a flag. */
+    const char *help;
+    const char *value; /* What was given, "true" for a flag, or NULL. */
+};
+
+struct options {
+    VECTOR(struct option) table;
+    VECTOR(const char *) bare;
+    char **command; /* What follows "--", or NULL. */
+};
+
+/* `table` ends with an entry that has no name. */
+void options_add(struct options *options, const struct option *table);
+
+/* `words` ends in NULL. With `bare_begins_command`, the first bare word acts like "--". */
+bool options_parse(struct options *options, char **words, bool bare_begins_command,
+                   struct error *error);
+void options_free(struct options *options);
+
+/* NULL if it was not given. */
+const char *options_get(const struct options *options, const char *name);
+struct option *options_find(const struct options *options, const char *name);
+
+/* A line for each of the table's entries from `first` on, before `end`. */
+void options_describe(const struct options *options, int first, int end, struct buffer *out);
+
+/* "--dry-run" for dry_run. */
+void option_spell(const char *name, struct buffer *out);

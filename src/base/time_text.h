@@ -1,0 +1,29 @@
+/* Times and durations as the protocol spells them. */
+#pragma once
+
+#include "base/text.h"
+#include "base/window.h"
+
+/* Reads 2027-03-22 and moves `*cursor` past it. `*seconds` is that day's midnight in UTC. */
+bool date_scan(const char **cursor, int64_t *seconds);
+
+/* Reads 9:00, 09:00:30 or 09:00:30.25 as whole seconds since midnight. */
+bool time_of_day_scan(const char **cursor, int64_t *seconds);
+
+/* RFC 3339 with an offset, or Unix seconds, from 1970 to 9999. */
+bool time_parse(const char *text, int64_t *time);
+
+/* 2027-03-22T16:00:00Z */
+struct phrase time_format(int64_t time);
+
+/* As strftime would show it in UTC. */
+struct phrase time_format_as(int64_t time, const char *pattern);
+
+/* Whole seconds, or units from weeks down to seconds: 90m, 1h30m, 3d. */
+bool duration_parse(const char *text, int64_t *seconds);
+
+/* 1h30m */
+struct phrase duration_format(int64_t seconds);
+
+int64_t wall_clock(void);
+int64_t monotonic_microseconds(void);

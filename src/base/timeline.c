@@ -1,0 +1,106 @@
+#include "base/timeline.h"
+
+#include <string.h>
+
+void timeline_open(struct timeline *timeline)
+{
+    *timeline = (struct timeline){0};
+    VECTOR_PUSH(timeline, (struct step){.start = -FOREVER});
+    VECTOR_PUSH(timeline, (struct step){.start = FOREVER});
+}
+
+void timeline_close(struct timeline *timeline)
+{
+    VECTOR_FREE(timeline);
+}
+
+const struct step *timeline_at(const struct timeline *timeline, int64_t time)
+{
+    const struct step *step = timeline->items;
+    for (int count = timeline->count; count > 1; count -= count / 2)
+        if (step[count / 2].start <= time)
+            step += count / 2;
+    return step;
+}
+
+/* Makes a step start at `time`, and returns its index. */
+static int split(struct timeline *timeline, int64_t time)
+{
+    int at = (int)(timeline_at(timeline, time) - timeline->items);
+    if (timeline->items[at].start == time)
+        return at;
+
+    VECTOR_RESERVE(timeline, timeline->count + 1);
+    struct step *step = &timeline->items[at];
+    memmove(step + 1, step, (size_t)(timeline->count++ - at) * sizeof *step);
+    step[1].start = time;
+    return at + 1;
+}
+
+static void merge_with_previous(struct timeline *timeline, int at)
+{
+    struct step *step = &timeline->items[at];
+    if (at > 0 && at < timeline->count - 1 && step[-1].value == step->value)
+        memmove(step, step + 1, (size_t)(--timeline->count - at) * sizeof *step);
+}
+
+void timeline_add(struct timeline *timeline, struct window window, int64_t amount)
+{
+    if (window.start >= window.end)
+        return;
+
+    int first = split(timeline, window.start);
+    int last = split(timeline, window.end);
+    for (int i = first; i < last; i++)
+        timeline->items[i].value += amount;
+
+    merge_with_previous(timeline, last);
+    merge_with_previous(timeline, first);
+}
+
+void timeline_mask(struct timeline *timeline, struct window window, int64_t keep, int64_t set)
+{
+    if (window.start >= window.end)
+        return;
+
+    int first = split(timeline, window.start);
+    int last = split(timeline, window.end);
+    for (int i = first; i < last; i++)
+        timeline->items[i].value = (timeline->items[i].value & keep) | set;
+
+    int count = 1;
+    for (int i = 1; i < timeline->count; i++)
+        if (i == timeline->count - 1 ||
+            timeline->items[i].value != timeline->items[count - 1].value)
+            timeline->items[count++] = timeline->items[i];
+    timeline->count = count;
+}
+
+int64_t timeline_union(const struct timeline *timeline, struct window window)
+{
+    int64_t bits = 0;
+    for (const struct step *step = timeline_at(timeline, window.start); step->start < window.end;
+         step++)
+        bits |= step->value;
+    return bits;
+}
+
+int64_t timeline_peak(const struct timeline *timeline, struct window window)
+{
+    int64_t peak = 0;
+    for (const struct step *step = timeline_at(timeline, window.start); step->start < window.end;
+         step++)
+        peak = MAXIMUM(peak, step->value);
+    return peak;
+}
+
+int64_t timeline_area(const struct timeline *timeline, struct window window)
+{
+    int64_t area = 0;
+    for (const struct step *step = timeline_at(timeline, window.start); step->start < window.end;
+         step++) {
+        struct window span = {step->start, step[1].start};
+        area += step->value * window_length(window_clip(span, window));
+    }
+    return area;
+}
