@@ -1,0 +1,276 @@
+-- The first format of a ledger. schema/ledger.sql explains it.
+
+CREATE TABLE ledger (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    timezone TEXT NOT NULL,
+    simulated INTEGER NOT NULL CHECK (simulated IN (0, 1)),
+    created INTEGER NOT NULL,
+    clock INTEGER NOT NULL,
+    unsettled INTEGER NOT NULL CHECK (unsettled IN (0, 1)),
+    totals_until INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL COLLATE NOCASE UNIQUE
+) STRICT;
+
+CREATE TABLE profiles (
+    id INTEGER PRIMARY KEY,
+    model INTEGER NOT NULL REFERENCES models,
+    name TEXT NOT NULL COLLATE NOCASE,
+    smi_id INTEGER NOT NULL,
+    slices INTEGER NOT NULL CHECK (slices > 0),
+    memory_gb INTEGER NOT NULL,
+    sm_count INTEGER NOT NULL,
+    max_instances INTEGER NOT NULL CHECK (max_instances > 0),
+    size INTEGER NOT NULL CHECK (size > 0),
+    UNIQUE (model, name)
+) STRICT;
+
+CREATE TABLE placements (
+    model INTEGER NOT NULL REFERENCES models,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    slot INTEGER NOT NULL,
+    footprint INTEGER NOT NULL CHECK (footprint > 0),
+    PRIMARY KEY (model, profile, slot)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE gpus (
+    id INTEGER PRIMARY KEY,
+    node TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    uuid TEXT COLLATE NOCASE,
+    model INTEGER NOT NULL REFERENCES models,
+    simulated INTEGER NOT NULL CHECK (simulated IN (0, 1)),
+    added INTEGER NOT NULL,
+    retired INTEGER CHECK (retired >= added)
+) STRICT;
+
+CREATE UNIQUE INDEX gpus_by_name ON gpus (node, number) WHERE retired IS NULL;
+CREATE UNIQUE INDEX gpus_by_uuid ON gpus (uuid) WHERE retired IS NULL;
+
+CREATE TABLE outages (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL CHECK (kind IN ('drained', 'down', 'maintenance', 'foreign', 'overrun')),
+    gpu INTEGER NOT NULL REFERENCES gpus,
+    slots INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER CHECK (end >= start),
+    created INTEGER NOT NULL,
+    lifted INTEGER,
+    planned_end INTEGER,
+    reason TEXT,
+    maintenance INTEGER CHECK ((maintenance IS NOT NULL) = (kind = 'maintenance')),
+    whole_node INTEGER NOT NULL CHECK (whole_node IN (0, 1)),
+    reservation INTEGER REFERENCES reservations
+) STRICT;
+
+CREATE TABLE tenants (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    created INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE members (
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    kind TEXT NOT NULL CHECK (kind IN ('user', 'group')),
+    name TEXT NOT NULL,
+    UNIQUE (tenant, kind, name)
+) STRICT;
+
+CREATE TABLE quotas (
+    id INTEGER PRIMARY KEY,
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    since INTEGER NOT NULL,
+    max_slices INTEGER CHECK (max_slices >= 0),
+    max_duration INTEGER CHECK (max_duration >= 0),
+    max_ahead INTEGER CHECK (max_ahead >= 0),
+    max_reservations INTEGER CHECK (max_reservations >= 0),
+    monthly_slice_hours INTEGER CHECK (monthly_slice_hours >= 0)
+) STRICT;
+
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL CHECK (role IN ('tenant', 'admin', 'agent')),
+    user TEXT CHECK ((user IS NULL) = (role = 'agent')),
+    tenant INTEGER REFERENCES tenants CHECK ((tenant IS NOT NULL) = (role = 'tenant')),
+    node TEXT CHECK ((node IS NOT NULL) = (role = 'agent')),
+    created INTEGER NOT NULL,
+    revoked INTEGER
+) STRICT;
+
+CREATE TABLE reservations (
+    id INTEGER PRIMARY KEY,
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    user TEXT NOT NULL,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    count INTEGER NOT NULL CHECK (count > 0),
+    split TEXT,
+    note TEXT,
+    pin_node TEXT,
+    pin_gpu INTEGER REFERENCES gpus,
+    pin_slot INTEGER,
+    lease INTEGER CHECK (lease > 0),
+    created INTEGER NOT NULL,
+    state TEXT NOT NULL CHECK (state = 'scheduled' OR state = 'active' OR state = 'displaced'
+                               OR state = 'ended' OR state = 'cancelled'),
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL CHECK (end >= start),
+    end_reason TEXT,
+    closed INTEGER CHECK ((closed IS NOT NULL) = (state = 'ended' OR state = 'cancelled')),
+    line TEXT CHECK (line = 'asap' OR line = 'earlier'),
+    latest_start INTEGER
+) STRICT;
+
+CREATE INDEX reservations_live ON reservations (id) WHERE closed IS NULL;
+
+CREATE TABLE holds (
+    gpu INTEGER NOT NULL REFERENCES gpus,
+    profile INTEGER NOT NULL,
+    slot INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL CHECK (end > start),
+    reservation INTEGER NOT NULL REFERENCES reservations,
+    position INTEGER NOT NULL,
+    devices TEXT,
+    problem TEXT,
+    PRIMARY KEY (gpu, profile, slot, start),
+    UNIQUE (reservation, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER holds_guard_insert BEFORE INSERT ON holds
+BEGIN
+    SELECT RAISE(ABORT, 'illegal placement') WHERE NOT EXISTS (
+        SELECT 1 FROM gpus JOIN placements USING (model)
+        WHERE gpus.id = NEW.gpu AND profile = NEW.profile AND slot = NEW.slot);
+    SELECT RAISE(ABORT, 'double booking')
+    FROM gpus CROSS JOIN placements AS own USING (model) CROSS JOIN placements AS other USING (model)
+    WHERE gpus.id = NEW.gpu AND own.profile = NEW.profile AND own.slot = NEW.slot
+      AND own.footprint & other.footprint
+      AND NEW.start < (SELECT end FROM holds
+                       WHERE gpu = NEW.gpu AND profile = other.profile AND slot = other.slot
+                         AND start < NEW.end
+                       ORDER BY start DESC LIMIT 1);
+END;
+
+CREATE TRIGGER holds_guard_update BEFORE UPDATE OF gpu, profile, slot, start, end ON holds
+BEGIN
+    SELECT RAISE(ABORT, 'a hold is moved by deleting and inserting it, lest it be a double booking');
+END;
+
+CREATE TABLE past_holds (
+    id INTEGER PRIMARY KEY,
+    reservation INTEGER NOT NULL REFERENCES reservations,
+    position INTEGER NOT NULL,
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    user TEXT NOT NULL,
+    gpu INTEGER NOT NULL REFERENCES gpus,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    slot INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL CHECK (end >= start),
+    span INTEGER NOT NULL CHECK (span >= end - start),
+    UNIQUE (reservation, position)
+) STRICT;
+
+CREATE INDEX past_holds_by_time ON past_holds (span, end);
+
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    time INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    event TEXT NOT NULL,
+    reservation INTEGER REFERENCES reservations,
+    tenant INTEGER REFERENCES tenants,
+    user TEXT,
+    gpus TEXT,
+    start INTEGER,
+    end INTEGER,
+    reason TEXT,
+    detail TEXT
+) STRICT;
+
+CREATE INDEX events_by_reservation ON events (reservation);
+
+CREATE TRIGGER events_keep_insert BEFORE INSERT ON events
+WHEN NEW.seq BETWEEN 0 AND (SELECT max(seq) FROM events) OR NEW.seq < -1
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER events_keep_update BEFORE UPDATE ON events
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER events_keep_delete BEFORE DELETE ON events
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER past_holds_keep_insert BEFORE INSERT ON past_holds
+WHEN EXISTS (SELECT 1 FROM past_holds WHERE id = NEW.id)
+  OR EXISTS (SELECT 1 FROM past_holds WHERE reservation = NEW.reservation AND position = NEW.position)
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER past_holds_keep_update BEFORE UPDATE ON past_holds
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER past_holds_keep_delete BEFORE DELETE ON past_holds
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER reservations_keep_insert BEFORE INSERT ON reservations
+WHEN EXISTS (SELECT 1 FROM reservations WHERE id = NEW.id)
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER reservations_keep_update BEFORE UPDATE ON reservations
+WHEN OLD.closed IS NOT NULL
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER reservations_keep_delete BEFORE DELETE ON reservations
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TABLE request_keys (
+    id INTEGER PRIMARY KEY,
+    user TEXT NOT NULL,
+    key TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    first_reservation INTEGER NOT NULL,
+    last_reservation INTEGER NOT NULL,
+    review INTEGER NOT NULL,
+    UNIQUE (user, key)
+) STRICT;
+
+CREATE INDEX request_keys_by_review ON request_keys (review);
+
+CREATE TABLE refusals (
+    quarter INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    profile TEXT NOT NULL,
+    count INTEGER NOT NULL CHECK (count > 0),
+    PRIMARY KEY (quarter, reason, profile)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE daily_totals (
+    tenant INTEGER NOT NULL,
+    dimension TEXT NOT NULL,
+    day INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    slice_seconds INTEGER NOT NULL,
+    PRIMARY KEY (day, tenant, dimension, name)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,328 @@
+-- The whole schema of a ledger, to read. The programs build it from migrations/, and a test holds
+-- the two equal.
+--
+-- Times are Unix seconds and windows are half-open. Ids are permanent and never reused. A set of
+-- slots is a bit mask, in which bit 16 stands for the media engines of a "+me" profile.
+
+CREATE TABLE ledger (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    timezone TEXT NOT NULL,
+    simulated INTEGER NOT NULL CHECK (simulated IN (0, 1)),
+    created INTEGER NOT NULL,
+    -- Everything that was due by this time has been done.
+    clock INTEGER NOT NULL,
+    -- Room has appeared, and not every waiting reservation has been offered it yet.
+    unsettled INTEGER NOT NULL CHECK (unsettled IN (0, 1)),
+    -- daily_totals holds every local day before this time.
+    totals_until INTEGER NOT NULL
+) STRICT;
+
+-- Hardware. A model never changes once it is stored, so usage keeps the sizes that were booked.
+
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL COLLATE NOCASE UNIQUE
+) STRICT;
+
+CREATE TABLE profiles (
+    id INTEGER PRIMARY KEY,
+    model INTEGER NOT NULL REFERENCES models,
+    name TEXT NOT NULL COLLATE NOCASE,
+    smi_id INTEGER NOT NULL,
+    slices INTEGER NOT NULL CHECK (slices > 0),
+    memory_gb INTEGER NOT NULL,
+    sm_count INTEGER NOT NULL,
+    max_instances INTEGER NOT NULL CHECK (max_instances > 0),
+    size INTEGER NOT NULL CHECK (size > 0),
+    UNIQUE (model, name)
+) STRICT;
+
+-- The legal starts of each profile, and the slots that it covers from there.
+CREATE TABLE placements (
+    model INTEGER NOT NULL REFERENCES models,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    slot INTEGER NOT NULL,
+    footprint INTEGER NOT NULL CHECK (footprint > 0),
+    PRIMARY KEY (model, profile, slot)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE gpus (
+    id INTEGER PRIMARY KEY,
+    node TEXT NOT NULL,
+    -- Its index on the node, which a reboot can change.
+    number INTEGER NOT NULL,
+    uuid TEXT COLLATE NOCASE,
+    model INTEGER NOT NULL REFERENCES models,
+    simulated INTEGER NOT NULL CHECK (simulated IN (0, 1)),
+    added INTEGER NOT NULL,
+    retired INTEGER CHECK (retired >= added)
+) STRICT;
+
+CREATE UNIQUE INDEX gpus_by_name ON gpus (node, number) WHERE retired IS NULL;
+CREATE UNIQUE INDEX gpus_by_uuid ON gpus (uuid) WHERE retired IS NULL;
+
+-- Times when slots are not to be handed out. 'foreign' is an instance that someone else made, and
+-- 'overrun' one that a process keeps alive after its reservation ended.
+CREATE TABLE outages (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL CHECK (kind IN ('drained', 'down', 'maintenance', 'foreign', 'overrun')),
+    gpu INTEGER NOT NULL REFERENCES gpus,
+    slots INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    -- NULL until further notice.
+    end INTEGER CHECK (end >= start),
+    created INTEGER NOT NULL,
+    -- When it was called off or ended by hand, and the end that it had until then.
+    lifted INTEGER,
+    planned_end INTEGER,
+    reason TEXT,
+    -- The rows of one maintenance window, one for each GPU, share this id.
+    maintenance INTEGER CHECK ((maintenance IS NOT NULL) = (kind = 'maintenance')),
+    whole_node INTEGER NOT NULL CHECK (whole_node IN (0, 1)),
+    reservation INTEGER REFERENCES reservations
+) STRICT;
+
+-- People.
+
+CREATE TABLE tenants (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    created INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE members (
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    kind TEXT NOT NULL CHECK (kind IN ('user', 'group')),
+    name TEXT NOT NULL,
+    UNIQUE (tenant, kind, name)
+) STRICT;
+
+-- A tenant's last row is in force. The earlier ones let a past day's report stay the same.
+-- NULL is no limit.
+CREATE TABLE quotas (
+    id INTEGER PRIMARY KEY,
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    since INTEGER NOT NULL,
+    max_slices INTEGER CHECK (max_slices >= 0),
+    max_duration INTEGER CHECK (max_duration >= 0),
+    max_ahead INTEGER CHECK (max_ahead >= 0),
+    max_reservations INTEGER CHECK (max_reservations >= 0),
+    monthly_slice_hours INTEGER CHECK (monthly_slice_hours >= 0)
+) STRICT;
+
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY,
+    -- SHA-256, in hexadecimal. The token itself is never stored.
+    hash TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL CHECK (role IN ('tenant', 'admin', 'agent')),
+    user TEXT CHECK ((user IS NULL) = (role = 'agent')),
+    tenant INTEGER REFERENCES tenants CHECK ((tenant IS NOT NULL) = (role = 'tenant')),
+    node TEXT CHECK ((node IS NOT NULL) = (role = 'agent')),
+    created INTEGER NOT NULL,
+    revoked INTEGER
+) STRICT;
+
+-- Reservations. The tables that grow for ever are appended to in order, and so are their indexes.
+
+CREATE TABLE reservations (
+    id INTEGER PRIMARY KEY,
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    user TEXT NOT NULL,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    count INTEGER NOT NULL CHECK (count > 0),
+    -- The slices of each compute instance, such as '2,2'.
+    split TEXT,
+    note TEXT,
+    pin_node TEXT,
+    pin_gpu INTEGER REFERENCES gpus,
+    pin_slot INTEGER,
+    lease INTEGER CHECK (lease > 0),
+    created INTEGER NOT NULL,
+    -- A list with IN would be built anew for every row.
+    state TEXT NOT NULL CHECK (state = 'scheduled' OR state = 'active' OR state = 'displaced'
+                               OR state = 'ended' OR state = 'cancelled'),
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL CHECK (end >= start),
+    -- While it is live: why it will end early, if an outage has cut it short.
+    end_reason TEXT,
+    -- When it ended or was cancelled.
+    closed INTEGER CHECK ((closed IS NOT NULL) = (state = 'ended' OR state = 'cancelled')),
+    -- It came with start=asap. 'earlier' also moves up when room appears.
+    line TEXT CHECK (line = 'asap' OR line = 'earlier'),
+    latest_start INTEGER
+) STRICT;
+
+CREATE INDEX reservations_live ON reservations (id) WHERE closed IS NULL;
+
+-- Occupancy: the instances of live reservations, and nothing else.
+CREATE TABLE holds (
+    gpu INTEGER NOT NULL REFERENCES gpus,
+    profile INTEGER NOT NULL,
+    slot INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL CHECK (end > start),
+    reservation INTEGER NOT NULL REFERENCES reservations,
+    position INTEGER NOT NULL,
+    -- As the node's agent reports them: the device UUIDs with commas between, or why there are none.
+    devices TEXT,
+    problem TEXT,
+    PRIMARY KEY (gpu, profile, slot, start),
+    UNIQUE (reservation, position)
+) STRICT, WITHOUT ROWID;
+
+-- The guard against a double booking, whatever the C code does. Holds of one placement never
+-- overlap, so for each placement that shares a slot with the new one, only the last hold that
+-- starts before its end can reach into it. The cost does not grow with the calendar.
+CREATE TRIGGER holds_guard_insert BEFORE INSERT ON holds
+BEGIN
+    SELECT RAISE(ABORT, 'illegal placement') WHERE NOT EXISTS (
+        SELECT 1 FROM gpus JOIN placements USING (model)
+        WHERE gpus.id = NEW.gpu AND profile = NEW.profile AND slot = NEW.slot);
+    SELECT RAISE(ABORT, 'double booking')
+    FROM gpus CROSS JOIN placements AS own USING (model) CROSS JOIN placements AS other USING (model)
+    WHERE gpus.id = NEW.gpu AND own.profile = NEW.profile AND own.slot = NEW.slot
+      AND own.footprint & other.footprint
+      AND NEW.start < (SELECT end FROM holds
+                       WHERE gpu = NEW.gpu AND profile = other.profile AND slot = other.slot
+                         AND start < NEW.end
+                       ORDER BY start DESC LIMIT 1);
+END;
+
+-- So that every new place passes that guard, a hold moves by being deleted and inserted.
+CREATE TRIGGER holds_guard_update BEFORE UPDATE OF gpu, profile, slot, start, end ON holds
+BEGIN
+    SELECT RAISE(ABORT, 'a hold is moved by deleting and inserting it, lest it be a double booking');
+END;
+
+-- Instances that have ended: what usage is counted from.
+CREATE TABLE past_holds (
+    id INTEGER PRIMARY KEY,
+    reservation INTEGER NOT NULL REFERENCES reservations,
+    position INTEGER NOT NULL,
+    tenant INTEGER NOT NULL REFERENCES tenants,
+    user TEXT NOT NULL,
+    gpu INTEGER NOT NULL REFERENCES gpus,
+    profile INTEGER NOT NULL REFERENCES profiles,
+    slot INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL CHECK (end >= start),
+    -- The least of 64, 256, 1024, ... that is not below its length. Of the holds with one span,
+    -- those that touch a period end within that span after it: a short range of the index.
+    span INTEGER NOT NULL CHECK (span >= end - start),
+    UNIQUE (reservation, position)
+) STRICT;
+
+CREATE INDEX past_holds_by_time ON past_holds (span, end);
+
+-- History: one row for each change, written in its transaction. Time never falls as seq rises.
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    time INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    event TEXT NOT NULL,
+    reservation INTEGER REFERENCES reservations,
+    tenant INTEGER REFERENCES tenants,
+    user TEXT,
+    -- The ids of the GPUs that it concerns, as in ',3,4,'.
+    gpus TEXT,
+    -- The window of its reservation or outage afterwards.
+    start INTEGER,
+    end INTEGER,
+    reason TEXT,
+    detail TEXT
+) STRICT;
+
+CREATE INDEX events_by_reservation ON events (reservation);
+
+-- The past cannot be edited. REPLACE fires no delete trigger, so inserts are guarded too.
+
+CREATE TRIGGER events_keep_insert BEFORE INSERT ON events
+WHEN NEW.seq BETWEEN 0 AND (SELECT max(seq) FROM events) OR NEW.seq < -1
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER events_keep_update BEFORE UPDATE ON events
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER events_keep_delete BEFORE DELETE ON events
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER past_holds_keep_insert BEFORE INSERT ON past_holds
+WHEN EXISTS (SELECT 1 FROM past_holds WHERE id = NEW.id)
+  OR EXISTS (SELECT 1 FROM past_holds WHERE reservation = NEW.reservation AND position = NEW.position)
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER past_holds_keep_update BEFORE UPDATE ON past_holds
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER past_holds_keep_delete BEFORE DELETE ON past_holds
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER reservations_keep_insert BEFORE INSERT ON reservations
+WHEN EXISTS (SELECT 1 FROM reservations WHERE id = NEW.id)
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER reservations_keep_update BEFORE UPDATE ON reservations
+WHEN OLD.closed IS NOT NULL
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+CREATE TRIGGER reservations_keep_delete BEFORE DELETE ON reservations
+BEGIN
+    SELECT RAISE(ABORT, 'history is append-only');
+END;
+
+-- Requests that came with a key, until a day after their reservations have ended.
+CREATE TABLE request_keys (
+    id INTEGER PRIMARY KEY,
+    user TEXT NOT NULL,
+    key TEXT NOT NULL,
+    -- SHA-256 of the request in its canonical spelling.
+    fingerprint TEXT NOT NULL,
+    -- The reply, with each reservation reduced to its id.
+    reply TEXT NOT NULL,
+    first_reservation INTEGER NOT NULL,
+    last_reservation INTEGER NOT NULL,
+    -- When to look again whether it may be forgotten.
+    review INTEGER NOT NULL,
+    UNIQUE (user, key)
+) STRICT;
+
+CREATE INDEX request_keys_by_review ON request_keys (review);
+
+-- Counters, by quarters of an hour, which add up to the days of any time zone.
+CREATE TABLE refusals (
+    quarter INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    profile TEXT NOT NULL,
+    count INTEGER NOT NULL CHECK (count > 0),
+    PRIMARY KEY (quarter, reason, profile)
+) STRICT, WITHOUT ROWID;
+
+-- A cache of each finished local day's usage. It can be rebuilt, and `check` verifies it.
+CREATE TABLE daily_totals (
+    -- 0 for all tenants together.
+    tenant INTEGER NOT NULL,
+    -- 'state', 'tenant', 'user', 'gpu' or 'profile'.
+    dimension TEXT NOT NULL,
+    -- The day's first instant.
+    day INTEGER NOT NULL,
+    -- A name in that dimension; for a GPU, its id.
+    name TEXT NOT NULL,
+    slice_seconds INTEGER NOT NULL,
+    PRIMARY KEY (day, tenant, dimension, name)
+) STRICT, WITHOUT ROWID;

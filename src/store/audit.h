@@ -1,0 +1,12 @@
+/* Holds the tables against each other and against the hardware. */
+#pragma once
+
+#include "base/buffer.h"
+#include "store/store.h"
+
+/* It is called with a sentence for each problem, up to twenty of each kind. */
+typedef void problem_visitor(void *context, const char *problem);
+void store_audit(struct store *store, problem_visitor *visit, void *context);
+
+/* Every table, index and trigger, one a line, without comments or spacing. */
+void store_describe_schema(struct store *store, struct buffer *out);

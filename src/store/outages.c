@@ -1,0 +1,65 @@
+#include "store/outages.h"
+
+#include "store/rows.h"
+
+const char *const outage_kind_names[] = {"drained", "down", "maintenance", "foreign", "overrun"};
+
+void outages_free(struct outages *outages)
+{
+    FOR_EACH (outage, outages)
+        free(outage->reason);
+    VECTOR_FREE(outages);
+}
+
+void store_list_outages(struct store *store, const struct catalog *catalog, int64_t time,
+                        struct outages *outages)
+{
+    struct query row =
+        QUERY(store,
+              "SELECT id, kind, gpu, slots, start, end, created, lifted, planned_end, reason,"
+              " maintenance, whole_node, reservation FROM outages"
+              " WHERE end IS NULL OR end > ?1 OR planned_end > ?1 ORDER BY id",
+              sql_integer(time));
+    while (query_next(&row)) {
+        struct outage outage;
+        outage.id = query_integer(&row);
+        outage.kind = query_choice(&row, outage_kind_names, OUTAGE_KIND_COUNT);
+        outage.gpu = query_id(&row, catalog->gpus.count);
+        outage.slots = (uint32_t)query_integer(&row) & (ALL_SLOTS | SCARCE_BIT);
+        outage.window.start = query_integer(&row);
+        outage.window.end = query_integer_or(&row, FOREVER);
+        outage.created = query_integer(&row);
+        outage.lifted = query_integer_or(&row, FOREVER);
+        outage.planned_end = query_integer_or(&row, FOREVER);
+        if (outage.gpu == 0)
+            continue;
+
+        outage.reason = text_duplicate(query_text(&row));
+        outage.maintenance = query_integer(&row);
+        outage.whole_node = query_integer(&row) != 0;
+        outage.reservation = query_integer(&row);
+        VECTOR_PUSH(outages, outage);
+    }
+}
+
+void store_add_outage(struct store *store, const struct outage *outage)
+{
+    EXECUTE(store,
+            "INSERT INTO outages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, NULL, ?5, ?7, ?8, ?9, ?10)",
+            sql_text(outage_kind_names[outage->kind]), sql_integer(outage->gpu),
+            sql_integer(outage->slots), sql_integer(outage->window.start),
+            sql_unless(outage->window.end, FOREVER), sql_integer(outage->created),
+            sql_text(outage->reason), sql_unless(outage->maintenance, 0),
+            sql_integer(outage->whole_node), sql_unless(outage->reservation, 0));
+}
+
+void store_lift_outage(struct store *store, int64_t id, int64_t now)
+{
+    EXECUTE(store, "UPDATE outages SET end = max(start, ?1), lifted = ?1 WHERE id = ?2",
+            sql_integer(now), sql_integer(id));
+}
+
+int64_t store_last_maintenance(struct store *store)
+{
+    return query_scalar(QUERY_ALL(store, "SELECT max(maintenance) FROM outages"));
+}

@@ -1,0 +1,135 @@
+#include "store/query.h"
+
+#include "base/text.h"
+
+void store_fail(struct store *store)
+{
+    if (store->error.status != STATUS_OK)
+        return;
+
+    bool busy = sqlite3_errcode(store->database) == SQLITE_BUSY;
+    error_set(&store->error, busy ? STATUS_BUSY : STATUS_STORAGE, "the ledger's storage failed: %s",
+              sqlite3_errmsg(store->database));
+}
+
+void store_report_damage(struct store *store, const char *what)
+{
+    if (store->error.status == STATUS_OK)
+        error_set(&store->error, STATUS_STORAGE, "the ledger is damaged: %s", what);
+}
+
+bool store_ok(const struct store *store, struct error *error)
+{
+    if (store->error.status != STATUS_OK && error != NULL)
+        *error = store->error;
+    return store->error.status == STATUS_OK;
+}
+
+void store_script(struct store *store, const char *sql)
+{
+    if (store_ok(store, NULL) && sqlite3_exec(store->database, sql, NULL, NULL, NULL) != SQLITE_OK)
+        store_fail(store);
+}
+
+static sqlite3_stmt *prepare(struct store *store, const char *sql)
+{
+    FOR_EACH (prepared, &store->prepared)
+        if (prepared->sql == sql)
+            return prepared->statement;
+
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v3(store->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL) !=
+        SQLITE_OK) {
+        store_fail(store);
+        return NULL;
+    }
+    VECTOR_PUSH(&store->prepared, (struct prepared){sql, statement});
+    return statement;
+}
+
+static int bind_value(sqlite3_stmt *statement, int index, struct value value)
+{
+    if (value.is_null)
+        return sqlite3_bind_null(statement, index);
+    if (value.text != NULL)
+        return sqlite3_bind_text(statement, index, value.text, -1, SQLITE_TRANSIENT);
+    return sqlite3_bind_int64(statement, index, value.integer);
+}
+
+struct query query_open(struct store *store, const char *sql, const struct value *values, int count)
+{
+    struct query query = {.store = store};
+    query.statement = store_ok(store, NULL) ? prepare(store, sql) : NULL;
+    if (query.statement == NULL)
+        return query;
+
+    INVARIANT(!sqlite3_stmt_busy(query.statement));
+    INVARIANT(sqlite3_bind_parameter_count(query.statement) == count);
+    for (int i = 0; i < count; i++)
+        if (bind_value(query.statement, i + 1, values[i]) != SQLITE_OK)
+            store_fail(store);
+    return query;
+}
+
+bool query_next(struct query *query)
+{
+    query->column = 0;
+    if (query->statement != NULL && store_ok(query->store, NULL)) {
+        int result = sqlite3_step(query->statement);
+        if (result == SQLITE_ROW)
+            return true;
+        if (result != SQLITE_DONE)
+            store_fail(query->store);
+    }
+    query_close(query);
+    return false;
+}
+
+void query_close(struct query *query)
+{
+    sqlite3_reset(query->statement);
+    query->statement = NULL;
+}
+
+int64_t query_integer(struct query *query)
+{
+    return sqlite3_column_int64(query->statement, query->column++);
+}
+
+int64_t query_integer_or(struct query *query, int64_t absent)
+{
+    bool is_null = sqlite3_column_type(query->statement, query->column) == SQLITE_NULL;
+    int64_t integer = query_integer(query);
+    return is_null ? absent : integer;
+}
+
+int query_int(struct query *query)
+{
+    return (int)query_integer(query);
+}
+
+const char *query_text(struct query *query)
+{
+    return (const char *)sqlite3_column_text(query->statement, query->column++);
+}
+
+int query_choice(struct query *query, const char *const *names, int count)
+{
+    int choice = text_choice(query_text(query), names, count);
+    if (choice < 0)
+        store_report_damage(query->store, "a column holds an unknown word");
+    return MAXIMUM(choice, 0);
+}
+
+int64_t query_scalar(struct query query)
+{
+    int64_t value = query_next(&query) ? query_integer(&query) : 0;
+    query_close(&query);
+    return value;
+}
+
+int64_t query_run(struct query query)
+{
+    query_scalar(query);
+    return sqlite3_last_insert_rowid(query.store->database);
+}

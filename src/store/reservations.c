@@ -1,0 +1,298 @@
+#include "store/reservations.h"
+
+#include <string.h>
+
+#include "store/rows.h"
+
+const char *const state_names[] = {"scheduled", "active", "displaced", "ended", "cancelled"};
+const char *const end_reason_names[] = {NULL,       "expired",     "released", "lease_lost",
+                                        "gpu_down", "maintenance", "displaced"};
+const char *const line_names[] = {NULL, "asap", "earlier"};
+
+/* See past_holds in the schema. The longest span is over two years. */
+#define SHORTEST_SPAN INT64_C(64)
+#define LONGEST_SPAN (INT64_C(1) << 26)
+
+void reservation_copy(struct reservation *copy, const struct reservation *original)
+{
+    *copy = *original;
+    copy->user = text_duplicate(original->user);
+    copy->note = text_duplicate(original->note);
+    copy->pin_node = text_duplicate(original->pin_node);
+    copy->instances = NEW_ARRAY(struct instance, original->count);
+    for (int i = 0; original->instances != NULL && i < original->count; i++) {
+        copy->instances[i] = original->instances[i];
+        copy->instances[i].devices = text_duplicate(original->instances[i].devices);
+        copy->instances[i].problem = text_duplicate(original->instances[i].problem);
+    }
+}
+
+void reservation_free(struct reservation *reservation)
+{
+    for (int i = 0; i < reservation->count; i++) {
+        free(reservation->instances[i].devices);
+        free(reservation->instances[i].problem);
+    }
+    free(reservation->instances);
+    free(reservation->user);
+    free(reservation->note);
+    free(reservation->pin_node);
+    *reservation = (struct reservation){0};
+}
+
+static struct phrase split_to_text(const struct split *split)
+{
+    struct phrase text = {""};
+    for (int i = 0; i < split->count; i++)
+        text = phrase_format("%s%s%d", text.text, i > 0 ? "," : "", split->slices[i]);
+    return text;
+}
+
+static struct split split_from_text(const char *text)
+{
+    struct split split = {0};
+    while (text != NULL && split.count < SPLIT_LIMIT) {
+        split.slices[split.count++] = (uint8_t)strtol(text, NULL, 10);
+        text = strchr(text, ',');
+        text = text != NULL ? text + 1 : NULL;
+    }
+    return split;
+}
+
+static void read_instances(struct store *store, const struct catalog *catalog,
+                           struct reservation *reservation)
+{
+    struct query row = QUERY(store,
+                             "SELECT position + 1, gpu, slot, end, 0, devices, problem FROM holds"
+                             " WHERE reservation = ?1 UNION ALL"
+                             " SELECT position + 1, gpu, slot, end, 1, NULL, NULL FROM past_holds"
+                             " WHERE reservation = ?1",
+                             sql_integer(reservation->id));
+    while (query_next(&row)) {
+        int number = query_id(&row, reservation->count);
+        if (number == 0)
+            continue;
+
+        struct instance *instance = &reservation->instances[number - 1];
+        instance->gpu = query_id(&row, catalog->gpus.count);
+        instance->slot = query_int(&row);
+        instance->end = query_integer(&row);
+        instance->over = query_integer(&row) != 0;
+        text_replace(&instance->devices, query_text(&row));
+        text_replace(&instance->problem, query_text(&row));
+    }
+}
+
+#define RESERVATION_COLUMNS                                                                       \
+    "id, tenant, user, profile, count, split, note, pin_node, pin_gpu, pin_slot, lease, created," \
+    " state, start, end, end_reason, closed, line, latest_start"
+
+static bool read_reservation(struct query *row, const struct catalog *catalog,
+                             struct reservation *reservation)
+{
+    reservation->id = query_integer(row);
+    reservation->tenant = query_id(row, catalog->tenants.count);
+    reservation->user = text_duplicate(query_text(row));
+    reservation->profile = query_profile(row, catalog);
+    reservation->count = query_id(row, INSTANCE_LIMIT);
+    reservation->split = split_from_text(query_text(row));
+    reservation->note = text_duplicate(query_text(row));
+    reservation->pin_node = text_duplicate(query_text(row));
+    reservation->pin_gpu = query_int(row);
+    reservation->pin_slot = (int)query_integer_or(row, NO_SLOT);
+    reservation->lease = query_integer(row);
+    reservation->created = query_integer(row);
+    reservation->state = query_choice(row, state_names, STATE_COUNT);
+    reservation->window.start = query_integer(row);
+    reservation->window.end = query_integer(row);
+    reservation->end_reason = query_choice(row, end_reason_names, END_REASON_COUNT);
+    reservation->closed = query_integer_or(row, FOREVER);
+    reservation->line = query_choice(row, line_names, LINE_COUNT);
+    reservation->latest_start = query_integer_or(row, FOREVER);
+
+    reservation->instances = NEW_ARRAY(struct instance, reservation->count);
+    read_instances(row->store, catalog, reservation);
+    if (store_ok(row->store, NULL))
+        return true;
+    reservation_free(reservation);
+    return false;
+}
+
+int64_t store_last_reservation(struct store *store)
+{
+    return query_scalar(QUERY_ALL(store, "SELECT max(id) FROM reservations"));
+}
+
+bool store_get_reservation(struct store *store, const struct catalog *catalog, int64_t id,
+                           struct reservation *reservation)
+{
+    struct query row = QUERY(store, "SELECT " RESERVATION_COLUMNS " FROM reservations WHERE id = ?",
+                             sql_integer(id));
+    bool found = query_next(&row) && read_reservation(&row, catalog, reservation);
+    query_close(&row);
+    return found;
+}
+
+#define RESERVATION_FILTER                                                  \
+    " id > ?1 AND (?2 IS NULL OR state = ?2) AND (?3 IS NULL OR user = ?3)" \
+    " AND (?4 IS NULL OR instr(?4, ',' || tenant || ',')) ORDER BY id LIMIT ?5"
+
+void store_list_reservations(struct store *store, const struct catalog *catalog,
+                             const struct reservation_filter *filter, reservation_visitor *visit,
+                             void *context)
+{
+    static const char live[] = "SELECT " RESERVATION_COLUMNS " FROM reservations INDEXED BY"
+                               " reservations_live WHERE closed IS NULL AND" RESERVATION_FILTER;
+    static const char any[] =
+        "SELECT " RESERVATION_COLUMNS " FROM reservations WHERE" RESERVATION_FILTER;
+
+    struct query row = QUERY(store, filter->live_only ? live : any, sql_integer(filter->after),
+                             sql_text(filter->state), sql_text(filter->user),
+                             sql_text(filter->tenants), sql_integer(filter->limit));
+    while (query_next(&row)) {
+        struct reservation reservation;
+        if (read_reservation(&row, catalog, &reservation))
+            visit(context, &reservation);
+    }
+}
+
+static bool same_hold(const struct reservation *before, const struct reservation *after, int i)
+{
+    if (before == NULL)
+        return false;
+
+    const struct instance *a = &before->instances[i];
+    const struct instance *b = &after->instances[i];
+    return before->window.start == after->window.start && a->gpu == b->gpu && a->slot == b->slot &&
+           a->end == b->end && a->over == b->over && text_equal(a->devices, b->devices) &&
+           text_equal(a->problem, b->problem);
+}
+
+void store_vacate(struct store *store, const struct reservation *before,
+                  const struct reservation *after)
+{
+    for (int i = 0; before != NULL && i < before->count; i++)
+        if (instance_is_held(&before->instances[i]) && !same_hold(before, after, i))
+            EXECUTE(store, "DELETE FROM holds WHERE reservation = ? AND position = ?",
+                    sql_integer(before->id), sql_integer(i));
+}
+
+static void insert_row(struct store *store, const struct reservation *row)
+{
+    struct phrase split = split_to_text(&row->split);
+    EXECUTE(store,
+            "INSERT INTO reservations (" RESERVATION_COLUMNS ")"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            sql_integer(row->id), sql_integer(row->tenant), sql_text(row->user),
+            sql_integer(row->profile->id), sql_integer(row->count), sql_name(split.text),
+            sql_text(row->note), sql_text(row->pin_node), sql_unless(row->pin_gpu, 0),
+            sql_unless(row->pin_slot, NO_SLOT), sql_unless(row->lease, 0),
+            sql_integer(row->created), sql_text(state_names[row->state]),
+            sql_integer(row->window.start), sql_integer(row->window.end),
+            sql_text(end_reason_names[row->end_reason]), sql_unless(row->closed, FOREVER),
+            sql_text(line_names[row->line]), sql_unless(row->latest_start, FOREVER));
+}
+
+static void update_row(struct store *store, const struct reservation *before,
+                       const struct reservation *row)
+{
+    if (before->state == row->state && before->window.start == row->window.start &&
+        before->window.end == row->window.end && before->end_reason == row->end_reason &&
+        before->line == row->line)
+        return;
+
+    EXECUTE(store,
+            "UPDATE reservations SET state = ?, start = ?, end = ?, end_reason = ?, closed = ?,"
+            " line = ?, latest_start = ? WHERE id = ?",
+            sql_text(state_names[row->state]), sql_integer(row->window.start),
+            sql_integer(row->window.end), sql_text(end_reason_names[row->end_reason]),
+            sql_unless(row->closed, FOREVER), sql_text(line_names[row->line]),
+            sql_unless(row->latest_start, FOREVER), sql_integer(row->id));
+}
+
+static void insert_hold(struct store *store, const struct reservation *row, int position)
+{
+    const struct instance *instance = &row->instances[position];
+    EXECUTE(store, "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            sql_integer(instance->gpu), sql_integer(row->profile->id), sql_integer(instance->slot),
+            sql_integer(row->window.start), sql_integer(instance->end), sql_integer(row->id),
+            sql_integer(position), sql_text(instance->devices), sql_text(instance->problem));
+}
+
+static void insert_past_hold(struct store *store, const struct reservation *row, int position)
+{
+    const struct instance *instance = &row->instances[position];
+    int64_t span = SHORTEST_SPAN;
+    while (span < instance->end - row->window.start)
+        span *= 4;
+    INVARIANT(span <= LONGEST_SPAN);
+
+    EXECUTE(store, "INSERT INTO past_holds VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            sql_integer(row->id), sql_integer(position), sql_integer(row->tenant),
+            sql_text(row->user), sql_integer(instance->gpu), sql_integer(row->profile->id),
+            sql_integer(instance->slot), sql_integer(row->window.start), sql_integer(instance->end),
+            sql_integer(span));
+}
+
+void store_put_reservation(struct store *store, const struct reservation *before,
+                           const struct reservation *after)
+{
+    if (before == NULL)
+        insert_row(store, after);
+    else
+        update_row(store, before, after);
+
+    for (int i = 0; i < after->count; i++) {
+        if (same_hold(before, after, i) || after->instances[i].gpu == 0)
+            continue;
+        if (!after->instances[i].over)
+            insert_hold(store, after, i);
+        else if (before == NULL || !before->instances[i].over)
+            insert_past_hold(store, after, i);
+    }
+}
+
+static void visit_occupants(struct query row, const struct catalog *catalog,
+                            occupant_visitor *visit, void *context)
+{
+    while (query_next(&row)) {
+        struct occupant occupant;
+        occupant.reservation = query_integer(&row);
+        occupant.tenant = query_id(&row, catalog->tenants.count);
+        occupant.user = query_text(&row);
+        occupant.gpu = query_id(&row, catalog->gpus.count);
+        occupant.profile = query_profile(&row, catalog);
+        occupant.slot = query_int(&row);
+        occupant.window.start = query_integer(&row);
+        occupant.window.end = query_integer(&row);
+        if (occupant.slot < 0 || occupant.slot >= SLOT_LIMIT)
+            store_report_damage(row.store, "an instance lies outside its GPU");
+        if (store_ok(row.store, NULL))
+            visit(context, &occupant);
+    }
+}
+
+void store_list_past_occupants(struct store *store, const struct catalog *catalog,
+                               struct window period, occupant_visitor *visit, void *context)
+{
+    for (int64_t span = SHORTEST_SPAN; span <= LONGEST_SPAN; span *= 4)
+        visit_occupants(
+            QUERY(store,
+                  "SELECT reservation, tenant, user, gpu, profile, slot, start, end FROM past_holds"
+                  " WHERE span = ?1 AND end > ?2 AND end < ?3 + ?1 AND start < ?3 AND start < end",
+                  sql_integer(span), sql_integer(period.start), sql_integer(period.end)),
+            catalog, visit, context);
+}
+
+void store_list_occupants(struct store *store, const struct catalog *catalog, struct window period,
+                          occupant_visitor *visit, void *context)
+{
+    store_list_past_occupants(store, catalog, period, visit, context);
+    visit_occupants(
+        QUERY(store,
+              "SELECT id, tenant, user, gpu, holds.profile, slot, holds.start, holds.end"
+              " FROM holds CROSS JOIN reservations ON id = reservation"
+              " WHERE holds.end > ? AND holds.start < ?",
+              sql_integer(period.start), sql_integer(period.end)),
+        catalog, visit, context);
+}

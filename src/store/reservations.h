@@ -1,0 +1,136 @@
+/* Reservations and their instances, live and past. */
+#pragma once
+
+#include "store/catalog.h"
+
+enum state {
+    STATE_SCHEDULED,
+    STATE_ACTIVE,
+    STATE_DISPLACED,
+    STATE_ENDED,
+    STATE_CANCELLED,
+    STATE_COUNT,
+};
+
+enum end_reason {
+    END_NONE,
+    END_EXPIRED,
+    END_RELEASED,
+    END_LEASE_LOST,
+    END_GPU_DOWN,
+    END_MAINTENANCE,
+    END_DISPLACED,
+    END_REASON_COUNT,
+};
+
+enum line {
+    LINE_NONE,
+    LINE_ASAP,
+    LINE_EARLIER,
+    LINE_COUNT,
+};
+
+/* The names of END_NONE and LINE_NONE are NULL. */
+extern const char *const state_names[STATE_COUNT];
+extern const char *const end_reason_names[END_REASON_COUNT];
+extern const char *const line_names[LINE_COUNT];
+
+enum {
+    INSTANCE_LIMIT = 64,
+    NO_SLOT = -1,
+};
+
+struct instance {
+    int gpu; /* An id, or 0 while the reservation has no place. */
+    int slot;
+    int64_t end;
+    bool over;     /* It has ended, perhaps before its siblings. */
+    char *devices; /* UUIDs with commas between, or NULL until the agent has made it. */
+    char *problem; /* Why the agent could not. */
+};
+
+/* It owns its strings. */
+struct reservation {
+    int64_t id;
+    int tenant;
+    char *user;
+    const struct profile *profile;
+    struct split split;
+    char *note;
+    char *pin_node;
+    int pin_gpu;   /* An id, or 0. */
+    int pin_slot;  /* Or NO_SLOT. */
+    int64_t lease; /* Its period, or 0. */
+    int64_t created;
+
+    enum state state;
+    struct window window;
+    enum end_reason end_reason; /* While it is live: why it will end early, if it will. */
+    int64_t closed;             /* When it ended or was cancelled, or FOREVER. */
+    enum line line;
+    int64_t latest_start; /* Or FOREVER. */
+
+    int count;
+    struct instance *instances;
+};
+
+void reservation_copy(struct reservation *copy, const struct reservation *original);
+void reservation_free(struct reservation *reservation);
+
+static inline bool reservation_is_live(const struct reservation *reservation)
+{
+    return reservation->state != STATE_ENDED && reservation->state != STATE_CANCELLED;
+}
+
+/* Whether it has a row in `holds`. */
+static inline bool instance_is_held(const struct instance *instance)
+{
+    return instance->gpu != 0 && !instance->over;
+}
+
+int64_t store_last_reservation(struct store *store);
+
+/* Fills `*reservation`, which the caller then frees, if there is one with this id. */
+bool store_get_reservation(struct store *store, const struct catalog *catalog, int64_t id,
+                           struct reservation *reservation);
+
+struct reservation_filter {
+    int64_t after;
+    bool live_only;
+    const char *state;   /* Or NULL. */
+    const char *user;    /* Or NULL. */
+    const char *tenants; /* Ids, as in ",1,4,", or NULL for all. */
+    int limit;           /* Or -1. */
+};
+
+/* The visitor takes over what the reservation owns. They come by id. */
+typedef void reservation_visitor(void *context, struct reservation *reservation);
+void store_list_reservations(struct store *store, const struct catalog *catalog,
+                             const struct reservation_filter *filter, reservation_visitor *visit,
+                             void *context);
+
+/* A change is stored in two passes over all that it touched, because the guard looks at one row
+ * at a time: first every place is vacated, then the new ones are taken. `before` is NULL for a new
+ * reservation. */
+void store_vacate(struct store *store, const struct reservation *before,
+                  const struct reservation *after);
+void store_put_reservation(struct store *store, const struct reservation *before,
+                           const struct reservation *after);
+
+/* One instance, past or present, as usage counts it. */
+struct occupant {
+    int64_t reservation;
+    int tenant;
+    const char *user; /* Valid during the visit. */
+    int gpu;
+    const struct profile *profile;
+    int slot;
+    struct window window;
+};
+
+/* Visits the instances that overlap the period, in no order. */
+typedef void occupant_visitor(void *context, const struct occupant *occupant);
+void store_list_past_occupants(struct store *store, const struct catalog *catalog,
+                               struct window period, occupant_visitor *visit, void *context);
+void store_list_occupants(struct store *store, const struct catalog *catalog, struct window period,
+                          occupant_visitor *visit, void *context);
