@@ -1,0 +1,247 @@
+/* Changing a reservation's window. */
+#include "base/time_text.h"
+#include "ledger/change.h"
+#include "ledger/lifecycle.h"
+#include "ledger/relocate.h"
+#include "ledger/reserve.h"
+
+struct amendment {
+    struct ledger *ledger;
+    struct booking *booking;
+    struct budget budget;
+    struct room room;
+};
+
+/* An instance that an outage has ended or cut short is not extended with the rest. */
+static bool runs_to_the_end(const struct reservation *record, const struct instance *instance)
+{
+    return instance->gpu == 0 || (!instance->over && instance->end == record->window.end);
+}
+
+static struct claim claim_of(const struct reservation *record, struct window window)
+{
+    struct claim claim = {record->tenant, record->user, .window = window, .held = record->window};
+    for (int i = 0; i < record->count; i++)
+        if (runs_to_the_end(record, &record->instances[i]))
+            claim.slices += record->profile->slices;
+    return claim;
+}
+
+/* Wishes for the very slots that it has. Returns their number. */
+static int wish_to_stay(const struct reservation *record, struct window window, struct room *room)
+{
+    int count = 0;
+    for (int i = 0; i < record->count; i++) {
+        const struct instance *instance = &record->instances[i];
+        if (runs_to_the_end(record, instance))
+            room->wishes[count++] = (struct hold){
+                .profile = record->profile,
+                .window = window,
+                .pins = {ANYWHERE, instance->gpu - 1, instance->slot},
+            };
+    }
+    room->moves.count = 0;
+    return count;
+}
+
+static bool find_for_active(struct amendment *amendment, struct window window,
+                            struct budget *budget)
+{
+    const struct reservation *record = &amendment->booking->record;
+    struct window added = {record->window.end, window.end};
+    struct room *room = &amendment->room;
+    int count = wish_to_stay(record, added, room);
+    return place(&amendment->ledger->calendar, POLICY_MIGBOOK, room->wishes, count, budget,
+                 &room->moves);
+}
+
+static bool find_for_promise(struct amendment *amendment, struct window window,
+                             struct budget *budget)
+{
+    struct ledger *ledger = amendment->ledger;
+    const struct booking *booking = amendment->booking;
+    struct room *room = &amendment->room;
+
+    if (booking->record.state == STATE_SCHEDULED) {
+        int count = wish_to_stay(&booking->record, window, room);
+        if (place(&ledger->calendar, POLICY_MIGBOOK, room->wishes, count, &(struct budget){0},
+                  &room->moves))
+            return true;
+    }
+
+    struct need need = booking_need(ledger, booking, window);
+    if (window.start - ledger->now <= NODE_NOTICE && need.pins.node == ANYWHERE)
+        need.pins.node = booking_promised_node(ledger, booking);
+    return room_find(ledger, &need, budget, room);
+}
+
+/* A promise is not in its own way. It is back in the indexes afterwards, unchanged. */
+static bool find_room(struct amendment *amendment, struct window window, struct budget *budget)
+{
+    if (amendment->booking->record.state == STATE_ACTIVE)
+        return find_for_active(amendment, window, budget);
+
+    index_remove(amendment->ledger, amendment->booking);
+    bool found = find_for_promise(amendment, window, budget);
+    index_add(amendment->ledger, amendment->booking);
+    return found;
+}
+
+static bool would_work(struct amendment *amendment, struct window window, int64_t work)
+{
+    struct claim claim = claim_of(&amendment->booking->record, window);
+    struct budget part = budget_lend(&amendment->budget, work);
+    bool works =
+        quota_check(amendment->ledger, &claim, NULL) && find_room(amendment, window, &part);
+    budget_take_back(&amendment->budget, &part);
+    return works;
+}
+
+/* `ends.start` is known to work and `ends.end` not to. */
+static int64_t bisect_ends(struct amendment *amendment, int64_t start, struct window ends,
+                           int64_t work)
+{
+    /* Most often not one second more is possible, so that is tried first. */
+    for (int64_t middle = ends.start + 1; window_length(ends) > 1;
+         middle = ends.start + window_length(ends) / 2) {
+        if (would_work(amendment, (struct window){start, middle}, work))
+            ends.start = middle;
+        else
+            ends.end = middle;
+    }
+    return ends.start;
+}
+
+/* FOREVER if the new start leaves no room at all. */
+static int64_t latest_end(struct amendment *amendment, struct window window)
+{
+    const struct reservation *record = &amendment->booking->record;
+    bool keeps_place = window.start == record->window.start && record->state != STATE_DISPLACED;
+    struct window ends = {keeps_place ? record->window.end : window.start, window.end};
+
+    int64_t work = place_decision_work(&amendment->ledger->calendar) / 4;
+    ends.start = bisect_ends(amendment, window.start, ends, 0);
+    ends.start = bisect_ends(amendment, window.start, ends, work);
+    return ends.start > window.start ? ends.start : FOREVER;
+}
+
+static bool refuse(struct amendment *amendment, struct window window, struct refusal *refusal)
+{
+    struct ledger *ledger = amendment->ledger;
+    const struct reservation *record = &amendment->booking->record;
+    struct window added = {record->window.end, window.end};
+    struct need need =
+        booking_need(ledger, amendment->booking, record->state == STATE_ACTIVE ? added : window);
+
+    index_remove(ledger, amendment->booking);
+    refusal->reason = room_shortage(ledger, &need);
+    index_add(ledger, amendment->booking);
+
+    refusal->latest_end = latest_end(amendment, window);
+    struct phrase hint = {""};
+    if (refusal->latest_end != FOREVER)
+        hint = phrase_format("; it can run until %s, for %s in all",
+                             zone_moment(&ledger->zone, refusal->latest_end).text,
+                             duration_format(refusal->latest_end - window.start).text);
+    return FAIL(&refusal->error, STATUS_NO_CAPACITY,
+                "there is no room for reservation %lld from %s until %s%s", (long long)record->id,
+                zone_moment(&ledger->zone, window.start).text,
+                zone_moment(&ledger->zone, window.end).text, hint.text);
+}
+
+/* The instances stay where they are. */
+static void resize(struct ledger *ledger, struct booking *booking, struct window window)
+{
+    struct reservation *record = &booking->record;
+    change_edit(ledger, booking);
+    for (int i = 0; i < record->count; i++) {
+        struct instance *instance = &record->instances[i];
+        if (instance_is_held(instance) &&
+            (runs_to_the_end(record, instance) || instance->end > window.end))
+            instance->end = window.end;
+    }
+    if (window.end != record->window.end)
+        record->end_reason = END_NONE;
+    record->window = window;
+    change_done(ledger, booking);
+}
+
+static bool grow(struct ledger *ledger, struct booking *booking, struct window window,
+                 struct refusal *refusal)
+{
+    struct amendment amendment = {ledger, booking,
+                                  .budget = place_request_budget(&ledger->calendar)};
+    struct claim claim = claim_of(&booking->record, window);
+    refusal->profile = booking->record.profile;
+    if (!quota_check(ledger, &claim, refusal))
+        return false;
+
+    bool found = find_room(&amendment, window, &amendment.budget);
+    if (!found) {
+        refuse(&amendment, window, refusal);
+    } else if (booking->record.state == STATE_ACTIVE) {
+        room_move_promises(ledger, &amendment.room.moves);
+        resize(ledger, booking, window);
+    } else {
+        change_edit(ledger, booking);
+        room_take(ledger, booking, &amendment.room);
+    }
+    room_free(&amendment.room);
+    return found;
+}
+
+static bool check_window(const struct ledger *ledger, const struct reservation *record,
+                         struct window *window, struct error *error)
+{
+    long long id = record->id;
+    if (record->state != STATE_ACTIVE)
+        return order_check_window(ledger, window, error);
+
+    if (window->start != record->window.start)
+        return FAIL(error, STATUS_CONFLICT,
+                    "reservation %lld has started, so only its end can change", id);
+    if (window->end < ledger->now || window->end <= window->start)
+        return FAIL_INPUT(error, "end %s has passed; to end reservation %lld now, release it",
+                          time_format(window->end).text, id);
+    return window_length(*window) <= DURATION_LIMIT ||
+           FAIL_INPUT(error, "it would last more than %d days", (int)(DURATION_LIMIT / DAY));
+}
+
+bool ledger_amend(struct ledger *ledger, struct booking *booking, struct window window,
+                  bool start_given, struct refusal *refusal)
+{
+    struct reservation *record = &booking->record;
+    if (!check_window(ledger, record, &window, &refusal->error))
+        return false;
+
+    struct window before = record->window;
+    int node_before = booking_node(ledger, booking);
+    bool leaves_line = start_given && record->line != LINE_NONE && record->state != STATE_ACTIVE;
+    if (window.start == before.start && window.end == before.end && !leaves_line)
+        return true;
+
+    if (window.start >= before.start && window.end <= before.end)
+        resize(ledger, booking, window);
+    else if (!grow(ledger, booking, window, refusal))
+        return false;
+
+    if (leaves_line) {
+        change_edit(ledger, booking);
+        record->line = LINE_NONE;
+        record->latest_start = FOREVER;
+        change_done(ledger, booking);
+    }
+
+    change_note(ledger, record, "amended", NULL, NULL);
+    if (record->state == STATE_DISPLACED)
+        change_note(ledger, record, "displaced", NULL, "it still has no room");
+    else if (booking_node(ledger, booking) != node_before)
+        change_note(ledger, record, "moved", NULL, "for its new window");
+
+    ledger->change.frees_room = window.start > before.start || window.end < before.end;
+    if (booking_eviction(ledger, booking) == NULL)
+        lifecycle_start_if_due(ledger, booking, NULL);
+    if (record->state == STATE_ACTIVE && window.end == ledger->now)
+        lifecycle_close(ledger, booking, END_RELEASED);
+    return true;
+}

@@ -1,0 +1,236 @@
+#include "ledger/change.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "store/events.h"
+
+/* It waits for the end of the change, because it may refer to a row that is not stored yet. */
+struct pending_event {
+    struct event event;
+    char actor[NAME_SIZE + 8];
+    char user[NAME_SIZE];
+    char *reason;
+    struct buffer gpus;
+    struct buffer detail;
+};
+
+void ledger_begin(struct ledger *ledger, const char *actor)
+{
+    struct change *change = &ledger->change;
+    INVARIANT(!change->open);
+    change->open = true;
+    change->last_id_before = ledger->last_id;
+    TEXT_COPY(change->actor, actor);
+    store_savepoint(ledger->store);
+}
+
+struct booking *change_create(struct ledger *ledger, const struct reservation *record)
+{
+    struct booking *booking = NEW(struct booking);
+    reservation_copy(&booking->record, record);
+    booking->record.id = ++ledger->last_id;
+    booking->record.created = ledger->now;
+    booking->record.closed = FOREVER;
+    booking->lease_end = record->lease > 0 ? ledger->now + record->lease : FOREVER;
+    booking->unannounced = true;
+    booking->touched = true;
+
+    index_register(ledger, booking);
+    VECTOR_PUSH(&ledger->change.touched, (struct touched){.booking = booking, .is_new = true});
+    return booking;
+}
+
+void change_edit(struct ledger *ledger, struct booking *booking)
+{
+    INVARIANT(ledger->change.open);
+    index_remove(ledger, booking);
+    if (booking->touched)
+        return;
+
+    struct touched touched = {.booking = booking, .before = *booking};
+    reservation_copy(&touched.before.record, &booking->record);
+    VECTOR_PUSH(&ledger->change.touched, touched);
+    booking->touched = true;
+}
+
+void change_done(struct ledger *ledger, struct booking *booking)
+{
+    if (reservation_is_live(&booking->record))
+        index_add(ledger, booking);
+}
+
+static struct pending_event *add_event(struct ledger *ledger, const char *kind, const char *actor,
+                                       struct subject subject)
+{
+    struct pending_event *pending = NEW(struct pending_event);
+    TEXT_COPY(pending->actor, text_or(actor, ledger->change.actor));
+    TEXT_COPY(pending->user, subject.user);
+    pending->reason = text_duplicate(subject.reason);
+    pending->event = (struct event){
+        .time = ledger->now,
+        .actor = pending->actor,
+        .kind = kind,
+        .tenant = subject.tenant,
+        .user = subject.user != NULL ? pending->user : NULL,
+        .window = subject.window.end != 0 ? subject.window : (struct window){FOREVER, FOREVER},
+        .reason = pending->reason,
+    };
+    VECTOR_PUSH(&ledger->change.events, pending);
+    return pending;
+}
+
+static void mention_gpu(struct pending_event *pending, int gpu)
+{
+    if (gpu != 0)
+        buffer_format(&pending->gpus, "%s%d,", pending->gpus.length > 0 ? "" : ",", gpu);
+}
+
+/* The history of a GPU also shows the reservations that left it. */
+static void mention_former_gpus(const struct change *change, const struct reservation *record,
+                                struct pending_event *pending)
+{
+    for (int i = change->touched.count - 1; i >= 0; i--) {
+        const struct touched *touched = &change->touched.items[i];
+        if (&touched->booking->record != record)
+            continue;
+        for (int j = 0; !touched->is_new && j < record->count; j++)
+            if (touched->before.record.instances[j].gpu != record->instances[j].gpu)
+                mention_gpu(pending, touched->before.record.instances[j].gpu);
+        return;
+    }
+}
+
+void change_note(struct ledger *ledger, const struct reservation *record, const char *kind,
+                 const char *actor, const char *reason)
+{
+    struct subject subject = {record->tenant, record->user, NULL, record->window, reason};
+    struct pending_event *pending = add_event(ledger, kind, actor, subject);
+    pending->event.reservation = record->id;
+
+    buffer_add(&pending->detail, record->profile->name);
+    for (int i = 0; i < record->count && record->instances[i].gpu != 0; i++) {
+        const struct instance *instance = &record->instances[i];
+        buffer_format(&pending->detail, "%s %s slot %d", i == 0 ? " on" : ",",
+                      catalog_gpu(&ledger->catalog, instance->gpu)->name, instance->slot);
+        mention_gpu(pending, instance->gpu);
+    }
+    mention_former_gpus(&ledger->change, record, pending);
+}
+
+void change_announce(struct ledger *ledger, const char *kind, struct subject subject,
+                     const char *format, ...)
+{
+    char detail[NOTE_LIMIT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    text_make_printable(detail);
+
+    struct pending_event *pending = add_event(ledger, kind, NULL, subject);
+    buffer_add(&pending->detail, detail);
+    mention_gpu(pending, subject.gpu != NULL ? subject.gpu->id : 0);
+}
+
+static void finish(struct change *change)
+{
+    FOR_EACH (pending, &change->events) {
+        buffer_free(&(*pending)->gpus);
+        buffer_free(&(*pending)->detail);
+        free((*pending)->reason);
+        free(*pending);
+    }
+    VECTOR_FREE(&change->events);
+    VECTOR_FREE(&change->touched);
+    *change = (struct change){0};
+}
+
+static const struct reservation *record_before(const struct touched *touched)
+{
+    return touched->is_new ? NULL : &touched->before.record;
+}
+
+static void store_change(struct ledger *ledger)
+{
+    const struct change *change = &ledger->change;
+    FOR_EACH (touched, &change->touched)
+        store_vacate(ledger->store, record_before(touched), &touched->booking->record);
+    FOR_EACH (touched, &change->touched)
+        store_put_reservation(ledger->store, record_before(touched), &touched->booking->record);
+    FOR_EACH (pending, &change->events) {
+        (*pending)->event.gpus = (*pending)->gpus.bytes;
+        (*pending)->event.detail = (*pending)->detail.bytes;
+        store_add_event(ledger->store, &(*pending)->event);
+    }
+    store_keep(ledger->store);
+}
+
+static void charge_ended_instances(struct ledger *ledger, const struct touched *touched)
+{
+    const struct reservation *before = record_before(touched);
+    const struct reservation *after = &touched->booking->record;
+    for (int i = 0; i < after->count; i++) {
+        if (!after->instances[i].over || (before != NULL && before->instances[i].over))
+            continue;
+        struct window held = {after->window.start, after->instances[i].end};
+        ledger_account(ledger, after->tenant)->spent +=
+            after->profile->slices * window_length(window_clip(held, ledger->month));
+    }
+}
+
+bool ledger_keep(struct ledger *ledger, struct error *error)
+{
+    struct change *change = &ledger->change;
+    store_change(ledger);
+
+    FOR_EACH (touched, &change->touched) {
+        struct booking *booking = touched->booking;
+        INVARIANT(booking->indexed == reservation_is_live(&booking->record));
+        charge_ended_instances(ledger, touched);
+        reservation_free(&touched->before.record);
+        booking->touched = false;
+        if (!booking->indexed)
+            index_forget(ledger, booking);
+    }
+
+    if (change->leaves_evicted) {
+        settle_from(ledger, SETTLE_EVICTED);
+        TEXT_COPY(ledger->settling.actor, change->actor);
+    } else if (change->frees_room) {
+        settle_from(ledger, SETTLE_DISPLACED);
+    }
+    finish(change);
+    return store_ok(ledger->store, error);
+}
+
+void ledger_undo(struct ledger *ledger)
+{
+    struct change *change = &ledger->change;
+    store_undo(ledger->store);
+
+    /* All leave before any returns, since one may lie where another was. */
+    FOR_EACH (touched, &change->touched)
+        index_remove(ledger, touched->booking);
+    for (int i = change->touched.count - 1; i >= 0; i--) {
+        struct touched *touched = &change->touched.items[i];
+        if (touched->is_new) {
+            index_forget(ledger, touched->booking);
+            continue;
+        }
+        reservation_free(&touched->booking->record);
+        *touched->booking = touched->before;
+        index_add(ledger, touched->booking);
+    }
+    ledger->last_id = change->last_id_before;
+
+    bool catalog_changed = change->catalog_changed;
+    bool outages_changed = change->outages_changed;
+    finish(change);
+    if (catalog_changed) {
+        ledger_save_clock(ledger);
+        load_everything(ledger);
+    } else if (outages_changed) {
+        load_outages(ledger);
+    }
+}

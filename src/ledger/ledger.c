@@ -1,0 +1,185 @@
+/* Opening, committing and closing. */
+#include <ctype.h>
+#include <string.h>
+
+#include "ledger/change.h"
+#include "ledger/fleet.h"
+#include "ledger/tenants.h"
+#include "mig/builtin.h"
+
+/* Reads one part of "4xA100-40GB,2xA100-80GB", and moves `*cursor` to the next. */
+static bool read_fleet_part(const char **cursor, int *count, struct model *model,
+                            struct error *error)
+{
+    size_t length = strcspn(*cursor, ",");
+    struct phrase copy = phrase_format("%.*s", (int)length, *cursor);
+    char *part = text_trim(copy.text);
+    *cursor += length + ((*cursor)[length] == ',');
+
+    char *name = NULL;
+    long amount = strtol(part, &name, 10);
+    if (!isdigit((unsigned char)part[0]) || tolower((unsigned char)*name) != 'x' || amount < 1 ||
+        amount > GPU_LIMIT)
+        return FAIL_INPUT(error, "fleet: '%s' is not a count and a model, such as 4xA100-40GB",
+                          part);
+
+    *count = (int)amount;
+    return builtin_model(name + 1, model, error) || FAIL_AT(error, "fleet");
+}
+
+bool ledger_check_setup(const struct ledger_setup *setup, struct error *error)
+{
+    if (setup->now >= ZONE_KNOWN_UNTIL)
+        return FAIL_INPUT(error, "the clock cannot be set past the year 2199");
+
+    int total = 0;
+    for (const char *cursor = setup->fleet; cursor != NULL && (total == 0 || *cursor != '\0');) {
+        int count = 0;
+        struct model model;
+        if (!read_fleet_part(&cursor, &count, &model, error))
+            return false;
+        total += count;
+        if (total > GPU_LIMIT)
+            return FAIL_INPUT(error, "fleet: a ledger has at most %d GPUs", GPU_LIMIT);
+    }
+
+    struct zone zone;
+    return zone_load(&zone, setup->timezone, error);
+}
+
+static bool add_fleet(struct ledger *ledger, const struct ledger_setup *setup, struct error *error)
+{
+    struct gpu gpu = {.node = "sim", .simulated = true};
+    for (const char *cursor = setup->fleet; *cursor != '\0';) {
+        int count = 0;
+        struct model model;
+        if (!read_fleet_part(&cursor, &count, &model, error))
+            return false;
+
+        gpu.model = fleet_model(ledger, model.name, error);
+        for (; count > 0; count--, gpu.index++)
+            if (fleet_add_gpu(ledger, &gpu, error) == NULL)
+                return false;
+    }
+    if (setup->owner == NULL)
+        return true;
+
+    struct names users = {0};
+    names_add(&users, setup->owner);
+    const struct tenant *tenant = tenants_add(ledger, "default", &users, NULL, false, error);
+    names_free(&users);
+    return tenant != NULL;
+}
+
+static bool create(struct ledger *ledger, const struct ledger_setup *setup, struct error *error)
+{
+    if (!ledger_check_setup(setup, error))
+        return false;
+
+    struct settings settings = {
+        .simulated = setup->simulated,
+        .created = setup->now,
+        .clock = setup->now,
+        .totals_until = setup->now,
+    };
+    TEXT_COPY(settings.timezone, setup->timezone);
+    store_begin(ledger->store);
+    store_put_settings(ledger->store, &settings);
+    if (!load_everything(ledger))
+        return store_ok(ledger->store, error);
+
+    ledger_begin(ledger, text_or(setup->owner, SYSTEM_ACTOR));
+    bool added = setup->fleet == NULL || add_fleet(ledger, setup, error);
+    return ledger_keep(ledger, error) && added;
+}
+
+static bool start_up(struct ledger *ledger, const struct ledger_setup *setup, struct error *error)
+{
+    ledger->lease_epoch = setup->now;
+    if (!load_everything(ledger) &&
+        !(store_ok(ledger->store, error) && create(ledger, setup, error)))
+        return false;
+
+    if (ledger->catalog.settings.simulated != setup->simulated)
+        return FAIL(error, STATUS_CONFLICT, "%s",
+                    setup->simulated
+                        ? "this ledger runs on the real clock, so --simulated-clock is refused"
+                        : "this ledger is simulated, so it needs --simulated-clock");
+
+    while (!ledger_is_settled(ledger) && store_ok(ledger->store, NULL))
+        ledger_settle(ledger);
+    while (!ledger_advance(ledger, setup->now))
+        if (ledger_commit(ledger, error) != COMMIT_DONE)
+            return false;
+    ledger_save_clock(ledger);
+    return ledger_commit(ledger, error) == COMMIT_DONE;
+}
+
+struct ledger *ledger_open(struct store *store, const struct ledger_setup *setup,
+                           struct error *error)
+{
+    struct ledger *ledger = NEW(struct ledger);
+    ledger->store = store;
+    if (start_up(ledger, setup, error))
+        return ledger;
+
+    ledger_close(ledger);
+    return NULL;
+}
+
+struct ledger *ledger_open_reader(struct store *store, struct error *error)
+{
+    struct ledger *ledger = NEW(struct ledger);
+    ledger->store = store;
+    store_begin(store);
+    if (load_everything(ledger))
+        return ledger;
+
+    if (store_ok(store, error))
+        error_set(error, STATUS_CONFLICT, "the ledger was never set up");
+    ledger_close(ledger);
+    return NULL;
+}
+
+void ledger_close(struct ledger *ledger)
+{
+    if (ledger == NULL)
+        return;
+
+    unload_everything(ledger);
+    VECTOR_FREE(&ledger->nodes);
+    store_close(ledger->store);
+    free(ledger);
+}
+
+void ledger_save_clock(struct ledger *ledger)
+{
+    struct settings *settings = &ledger->catalog.settings;
+    settings->clock = ledger->now;
+    settings->unsettled = !ledger_is_settled(ledger);
+    store_begin(ledger->store);
+    store_put_settings(ledger->store, settings);
+}
+
+/* The real clock moving on is no reason to write. */
+static bool settings_are_behind(const struct ledger *ledger)
+{
+    const struct settings *settings = &ledger->catalog.settings;
+    bool written = store_rows_written(ledger->store) != ledger->rows_committed;
+    return settings->unsettled == ledger_is_settled(ledger) ||
+           (settings->clock != ledger->now && (written || settings->simulated));
+}
+
+enum commit ledger_commit(struct ledger *ledger, struct error *error)
+{
+    if (!ledger->stale && settings_are_behind(ledger))
+        ledger_save_clock(ledger);
+
+    enum commit outcome = store_commit(ledger->store, error);
+    ledger->rows_committed = store_rows_written(ledger->store);
+    if (outcome != COMMIT_DONE || ledger->stale) {
+        store_rollback(ledger->store);
+        load_everything(ledger);
+    }
+    return outcome;
+}

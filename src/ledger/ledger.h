@@ -1,0 +1,182 @@
+/* The rules of the ledger, over its store. SQLite is the truth; what is here is an index of the
+ * live part, and is rebuilt after any failure.
+ *
+ * Whatever changes the ledger runs between `ledger_begin` and either `ledger_keep` or
+ * `ledger_undo`, and is durable after the next `ledger_commit`. Time is an argument: nothing here
+ * reads a clock. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/tally.h"
+#include "base/zone.h"
+#include "placement/place.h"
+#include "store/outages.h"
+#include "store/reservations.h"
+
+#define DURATION_LIMIT (366 * DAY)
+#define AHEAD_LIMIT (732 * DAY)
+
+/* A start this far in the past counts as now. */
+#define START_GRACE MINUTE
+
+/* Who did what nobody asked for just then: a start, an expiry, a move to make room. */
+#define SYSTEM_ACTOR "system"
+
+enum {
+    GPU_LIMIT = 4096
+};
+
+struct ids {
+    int64_t *items;
+    int count;
+    int capacity;
+};
+
+/* A live reservation, and what only memory knows of it. */
+struct booking {
+    struct reservation record;
+    int64_t lease_end; /* Or FOREVER. */
+    int64_t due;       /* When time next changes it. */
+    bool due_to_end;
+    bool unannounced; /* The present change made it. */
+    bool indexed;     /* It is in the calendar, the agenda and its tenant's account. */
+    bool touched;     /* The present change has a copy of how it was. */
+};
+
+struct account {
+    struct timeline slices;    /* Held or promised. */
+    struct tally reservations; /* Live ones, by user. */
+    int64_t spent;             /* Slice-seconds of this month's instances that have ended. */
+};
+
+struct node {
+    char name[NAME_SIZE];
+    int64_t agent_seen; /* As its caller counts time. 0 if never. */
+};
+
+struct touched {
+    struct booking *booking;
+    bool is_new;
+    struct booking before;
+};
+
+struct pending_event;
+
+struct change {
+    bool open;
+    char actor[NAME_SIZE + 8];
+    int64_t last_id_before;
+    VECTOR(struct touched) touched;
+    VECTOR(struct pending_event *) events;
+    bool frees_room;
+    bool leaves_evicted;
+    bool outages_changed;
+    bool catalog_changed;
+};
+
+enum settle_phase {
+    SETTLE_EVICTED,
+    SETTLE_DISPLACED,
+    SETTLE_LINE,
+    SETTLE_DONE,
+};
+
+/* How far the offering of new room has come. See settle.c. */
+struct settling {
+    enum settle_phase phase;
+    int64_t after;
+    bool line_moved;
+    bool untried; /* No work has been done since it began. */
+    struct budget budget;
+    char actor[NAME_SIZE + 8]; /* Who caused the evictions. */
+};
+
+struct ledger {
+    struct store *store;
+    struct catalog catalog;
+    struct zone zone;
+    int64_t now;
+    struct window month;
+    enum policy policy;
+
+    struct calendar calendar; /* A GPU's number there is its id, less one. */
+    VECTOR(struct node) nodes;
+    VECTOR(struct account) accounts;
+    struct outages outages; /* Those that have not ended. */
+    struct sorted bookings; /* By id. */
+    struct sorted agenda;   /* By when they are due. */
+    int64_t waiting; /* Bookings that would take new room: displaced, or in line to move up. */
+    int64_t last_id;
+    int64_t lease_epoch; /* Leases begin anew from here when memory is rebuilt. */
+
+    struct change change;
+    struct settling settling;
+    int64_t scouting_work; /* A running count, by which settling paces itself. */
+    int64_t rows_committed;
+    bool stale; /* A failure left memory unsure, and it has not been rebuilt yet. */
+};
+
+/* Why a request was refused, with what would work instead. */
+struct refusal {
+    struct error error;
+    const char *reason;            /* For no_capacity: "full" or "fragmented". */
+    const char *limit;             /* For quota_exceeded. */
+    const struct profile *profile; /* What it is counted under. Valid until the change ends. */
+    bool has_hints;
+    int64_t earliest_start;              /* Or FOREVER. */
+    char largest_fit[PROFILE_NAME_SIZE]; /* Or empty. */
+    int64_t latest_end;                  /* 0 unless an extension was refused. */
+    struct ids blocked_by;
+};
+
+struct ledger_setup {
+    bool simulated;
+    int64_t now;
+
+    /* These three matter only if the ledger is new. */
+    const char *timezone;
+    const char *fleet; /* "4xA100-40GB,2xA100-80GB", or NULL. */
+    const char *owner; /* The user of the fleet's tenant. */
+};
+
+/* Checks what it can before any file is made. */
+bool ledger_check_setup(const struct ledger_setup *setup, struct error *error);
+
+/* Both take over the store, also when they fail. The first sets the ledger up if it is new, and
+ * catches up with the time. The second only reads, as of the stored time. */
+struct ledger *ledger_open(struct store *store, const struct ledger_setup *setup,
+                           struct error *error);
+struct ledger *ledger_open_reader(struct store *store, struct error *error);
+void ledger_close(struct ledger *ledger);
+
+void ledger_begin(struct ledger *ledger, const char *actor);
+
+/* Stores the change. If that fails, so will the commit. */
+bool ledger_keep(struct ledger *ledger, struct error *error);
+
+/* Leaves no trace of the change. Pointers into the ledger may not be used afterwards. */
+void ledger_undo(struct ledger *ledger);
+
+/* Unless it returns COMMIT_DONE, everything since the last commit is gone from memory. */
+enum commit ledger_commit(struct ledger *ledger, struct error *error);
+
+/* Stores the time even though nothing else changed. */
+void ledger_save_clock(struct ledger *ledger);
+
+/* Ends and starts what is due by `now`, each at its own time. It does a bounded amount of work,
+ * and returns whether it got there. Time never runs backward. */
+bool ledger_advance(struct ledger *ledger, int64_t now);
+
+/* When time next changes something, or FOREVER. */
+int64_t ledger_next_due(const struct ledger *ledger);
+
+/* Does a bounded part of what an outage or new room has left to do, and returns about how
+ * many changes that was worth. */
+int ledger_settle(struct ledger *ledger);
+bool ledger_is_settled(const struct ledger *ledger);
+
+/* NULL unless it is live. */
+struct booking *ledger_booking(const struct ledger *ledger, int64_t id);
+
+/* The node's number in the calendar. It is added if it is new. */
+int ledger_node(struct ledger *ledger, const char *name);
