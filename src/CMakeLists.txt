@@ -1,0 +1,49 @@
+# A layer is a folder. It sees the headers of the layers that it names, and of what those use, so
+# an arrow in the wrong direction fails to build.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name} STATIC ${sources})
+
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${headers}/${name} SYMBOLIC)
+  target_include_directories(${name} PUBLIC ${headers})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(base PkgConfig::CJSON m)
+add_layer(mig base)
+add_layer(placement mig)
+add_layer(fairshare base)
+add_layer(store mig PkgConfig::SQLITE)
+add_layer(ledger store placement fairshare OpenSSL::Crypto)
+add_layer(report store)
+add_layer(wire base)
+add_layer(api wire ledger report)
+add_layer(server api PkgConfig::LIBUV OpenSSL::SSL)
+add_layer(client wire OpenSSL::SSL)
+add_layer(agent client mig ${CMAKE_DL_LIBS})
+
+add_executable(migbookd server/main.c)
+target_link_libraries(migbookd server)
+add_executable(migbook-agent agent/main.c)
+target_link_libraries(migbook-agent agent)
+
+# The migrations are compiled in, as an array of strings in the order of their numbers.
+file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+list(LENGTH migrations migration_count)
+set(migration_texts "")
+foreach(migration ${migrations})
+  file(READ ${migration} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
+  string(APPEND migration_texts "    (const char[]){${bytes} 0},\n")
+endforeach()
+file(CONFIGURE OUTPUT migrations.c CONTENT [[
+#include "store/query.h"
+const int migration_count = @migration_count@;
+const char *const migrations[] = {
+@migration_texts@};
+]] @ONLY)
+target_sources(store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/migrations.c)

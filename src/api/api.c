@@ -1,0 +1,292 @@
+/* Dispatch. One function owns the change, so a handler can return early without cleaning up. */
+#include <string.h>
+
+#include "api/call.h"
+#include "report/usage.h"
+#include "store/keys.h"
+#include "store/totals.h"
+
+enum manner {
+    LOOKS,   /* Quickly, and stores nothing by itself. */
+    CHANGES, /* Within a change of the ledger. */
+    READS,   /* For as long as it takes, off the loop. */
+};
+
+static const struct {
+    enum manner manner;
+    handler *handle;
+} handlers[OPERATION_COUNT] = {
+    [OP_HELLO] = {LOOKS, handle_hello},
+    [OP_HELP] = {LOOKS, handle_help},
+    [OP_AUTH] = {LOOKS, handle_auth},
+    [OP_PROFILES] = {LOOKS, handle_profiles},
+    [OP_STATUS] = {LOOKS, handle_status},
+    [OP_CALENDAR] = {LOOKS, handle_calendar},
+    [OP_NODE_LIST] = {LOOKS, handle_node_list},
+    [OP_RESERVE] = {CHANGES, handle_reserve},
+    [OP_ALLOCATE] = {CHANGES, handle_allocate},
+    [OP_SHARE] = {CHANGES, handle_share},
+    [OP_GET] = {LOOKS, handle_get},
+    [OP_LIST] = {READS, handle_list},
+    [OP_RELEASE] = {CHANGES, handle_release},
+    [OP_AMEND] = {CHANGES, handle_amend},
+    [OP_EXTEND] = {CHANGES, handle_extend},
+    [OP_RENEW] = {LOOKS, handle_renew},
+    [OP_QUOTA] = {LOOKS, handle_quota},
+    [OP_WATCH] = {LOOKS, handle_watch},
+    [OP_HISTORY] = {READS, handle_history},
+    [OP_UTILIZATION] = {READS, handle_utilization},
+    [OP_GPU_ADD] = {CHANGES, handle_gpu_add},
+    [OP_GPU_IMPORT] = {CHANGES, handle_gpu_import},
+    [OP_GPU_LIST] = {LOOKS, handle_gpu_list},
+    [OP_GPU_DRAIN] = {CHANGES, handle_gpu_drain},
+    [OP_GPU_DOWN] = {CHANGES, handle_gpu_down},
+    [OP_GPU_RESUME] = {CHANGES, handle_gpu_resume},
+    [OP_GPU_RETIRE] = {CHANGES, handle_gpu_retire},
+    [OP_MAINTENANCE_ADD] = {CHANGES, handle_maintenance_add},
+    [OP_MAINTENANCE_CANCEL] = {CHANGES, handle_maintenance_cancel},
+    [OP_MAINTENANCE_LIST] = {LOOKS, handle_maintenance_list},
+    [OP_TENANT_ADD] = {CHANGES, handle_tenant_add},
+    [OP_TENANT_SET] = {CHANGES, handle_tenant_set},
+    [OP_TENANT_LIST] = {LOOKS, handle_tenant_list},
+    [OP_TOKEN_CREATE] = {CHANGES, handle_token_create},
+    [OP_TOKEN_REVOKE] = {CHANGES, handle_token_revoke},
+    [OP_TOKEN_LIST] = {LOOKS, handle_token_list},
+    [OP_QUOTA_SET] = {CHANGES, handle_quota_set},
+    [OP_WHO] = {LOOKS, handle_who},
+    [OP_LAYOUT] = {LOOKS, handle_layout},
+    [OP_REPORT] = {READS, handle_report},
+    [OP_METRICS] = {READS, handle_metrics},
+    [OP_CHECK] = {READS, handle_check},
+    [OP_TIMEZONE_SET] = {CHANGES, handle_timezone_set},
+    [OP_CLOCK_SET] = {LOOKS, handle_clock_set},
+    [OP_AGENT_SYNC] = {CHANGES, handle_agent_sync},
+};
+
+static struct source source_of(struct ledger *ledger)
+{
+    return (struct source){ledger->store, &ledger->catalog, &ledger->zone, ledger->now};
+}
+
+/* What a handler concluded from a store that has failed is not to be believed. */
+static void run_handler(struct call *call)
+{
+    bool handled = handlers[operation_id(call->request.operation)].handle(call);
+    call->refused = !store_ok(call->source.store, &call->refusal.error) || !handled;
+}
+
+static void count_refusal(struct call *call, const char *profile)
+{
+    const struct refusal *refusal = &call->refusal;
+    enum status status = refusal->error.status;
+    if (call->dry_run || (status != STATUS_NO_CAPACITY && status != STATUS_QUOTA_EXCEEDED))
+        return;
+
+    const char *reason = status == STATUS_NO_CAPACITY ? refusal->reason : refusal->limit;
+    store_count_refusal(call->ledger->store, call->ledger->now, reason, profile);
+}
+
+static void actor_of(const struct identity *identity, struct buffer *actor)
+{
+    if (identity->agent_node[0] != '\0')
+        buffer_format(actor, "agent@%s", identity->agent_node);
+    else
+        buffer_add(actor, identity->user);
+}
+
+static void make_change(struct call *call)
+{
+    struct ledger *ledger = call->ledger;
+    if (key_replay(call))
+        return;
+
+    struct buffer actor = {0};
+    actor_of(&call->identity, &actor);
+    ledger_begin(ledger, buffer_text(&actor));
+    buffer_free(&actor);
+
+    run_handler(call);
+    if (call->refused || call->dry_run) {
+        const struct profile *profile = call->refusal.profile;
+        struct phrase name = phrase_format("%s", profile != NULL ? profile->name : "any");
+        ledger_undo(ledger);
+        if (call->refused)
+            count_refusal(call, name.text);
+        return;
+    }
+
+    key_remember(call);
+    call->refused = !ledger_keep(ledger, &call->refusal.error);
+    if (ledger->settling.untried)
+        ledger_settle(ledger);
+    ledger_advance(ledger, ledger->now);
+}
+
+static void dispatch(struct call *call)
+{
+    switch (handlers[operation_id(call->request.operation)].manner) {
+    case LOOKS:
+        run_handler(call);
+        break;
+    case CHANGES:
+        make_change(call);
+        break;
+    case READS:
+        call->own_zone = duplicate(&call->ledger->zone, sizeof(struct zone));
+        call->progress = CALL_READING;
+        break;
+    }
+
+    if (call->refused)
+        call->progress = CALL_DONE;
+    else if (call->resume != NULL && !call->dry_run)
+        call_resume(call);
+}
+
+static struct call *call_new(void)
+{
+    struct call *call = NEW(struct call);
+    call->reply = json_object();
+    return call;
+}
+
+struct call *call_start(struct ledger *ledger, struct caller *caller, const char *line,
+                        size_t length)
+{
+    struct call *call = call_new();
+    call->ledger = ledger;
+    call->source = source_of(ledger);
+    call->caller = caller;
+    call->refused = true;
+    if (!request_parse(line, length, &call->request, &call->refusal.error))
+        return call;
+    if (ledger->stale || !store_ok(ledger->store, NULL)) {
+        error_set(&call->refusal.error, STATUS_STORAGE, "the ledger's storage is failing");
+        return call;
+    }
+
+    call->fields = call->request.fields;
+    call->dry_run = json_flag(call->fields, "dry_run");
+    identity_resolve(call);
+    if (!identity_may(call, call->request.operation->role))
+        return call;
+
+    call->refused = false;
+    dispatch(call);
+    return call;
+}
+
+struct call *call_refused(enum status status, const char *message)
+{
+    struct call *call = call_new();
+    call->refused = true;
+    error_set(&call->refusal.error, status, "%s", message);
+    return call;
+}
+
+enum progress call_progress(const struct call *call)
+{
+    return call->progress;
+}
+
+void call_resume(struct call *call)
+{
+    call->source = source_of(call->ledger);
+    call->progress = call->resume(call) ? CALL_DONE : CALL_BUSY;
+}
+
+void call_read(struct call *call, struct store *store)
+{
+    struct catalog catalog;
+    call->source = (struct source){store, &catalog, call->own_zone, call->source.now};
+    call->progress = CALL_DONE;
+
+    store_begin(store);
+    call->refused = !catalog_load(&catalog, store);
+    if (!call->refused)
+        run_handler(call);
+    else if (store_ok(store, &call->refusal.error))
+        error_set(&call->refusal.error, STATUS_STORAGE, "the ledger cannot be read");
+
+    store_rollback(store);
+    catalog_free(&catalog);
+    call->source.catalog = NULL;
+}
+
+void call_fail(struct call *call, const struct error *error)
+{
+    call->progress = CALL_DONE;
+    call->refused = true;
+    call->refusal.error = *error;
+}
+
+void call_write_reply(struct call *call, struct buffer *out)
+{
+    cJSON *reply = json_object();
+    json_add_flag(reply, "ok", !call->refused);
+    if (call->request.tag != NULL)
+        json_add_text(reply, "tag", call->request.tag);
+
+    if (call->refused) {
+        render_refusal(&call->refusal, json_add_object(reply, "error"));
+    } else {
+        json_merge(reply, call->reply);
+        call->reply = NULL;
+    }
+
+    json_print(out, reply);
+    buffer_add_char(out, '\n');
+    cJSON_Delete(reply);
+}
+
+void call_free(struct call *call)
+{
+    if (call == NULL)
+        return;
+
+    request_free(&call->request);
+    cJSON_Delete(call->reply);
+    VECTOR_FREE(&call->identity.tenants);
+    VECTOR_FREE(&call->refusal.blocked_by);
+    impact_free(&call->impact);
+    free(call->own_zone);
+    free(call);
+}
+
+bool chores_do_some(struct chores *chores, struct ledger *ledger)
+{
+    struct source source = source_of(ledger);
+    if (ledger->stale || !store_ok(ledger->store, NULL))
+        return false;
+
+    if (!ledger_is_settled(ledger)) {
+        ledger_settle(ledger);
+        ledger_advance(ledger, ledger->now);
+    } else if (totals_are_due(&source)) {
+        store_begin(ledger->store);
+        totals_catch_up(&source);
+        ledger_save_clock(ledger);
+    } else if (chores->keys_reviewed_until != ledger->catalog.settings.totals_until) {
+        store_begin(ledger->store);
+        if (!store_forget_old_keys(ledger->store, ledger->now))
+            chores->keys_reviewed_until = ledger->catalog.settings.totals_until;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void api_answer(struct ledger *ledger, struct caller *caller, const char *line, struct buffer *out)
+{
+    struct call *call = call_start(ledger, caller, line, strlen(line));
+    while (call->progress == CALL_BUSY)
+        call_resume(call);
+
+    struct error error;
+    if (ledger_commit(ledger, &error) != COMMIT_DONE)
+        call_fail(call, &error);
+    if (call->progress == CALL_READING)
+        call_read(call, ledger->store);
+    call_write_reply(call, out);
+    call_free(call);
+}

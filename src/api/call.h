@@ -1,0 +1,98 @@
+/* One request on its way through, for the handlers in this folder. */
+#pragma once
+
+#include "api/api.h"
+#include "ledger/outages.h"
+#include "ledger/reserve.h"
+#include "report/survey.h"
+#include "store/events.h"
+#include "wire/request.h"
+
+/* The caller as this request finds it: tokens and membership are checked every time. */
+struct identity {
+    bool known;
+    bool admin;
+    char user[NAME_SIZE];
+    char agent_node[NAME_SIZE]; /* Empty unless it is an agent. */
+    struct ids tenants;
+};
+
+struct call {
+    struct ledger *ledger; /* Not to be touched while reading. */
+    struct source source;
+    struct caller *caller;
+    struct identity identity;
+    struct request request;
+    const cJSON *fields;
+
+    enum progress progress;
+    cJSON *reply;
+    struct refusal refusal;
+    bool refused;
+    bool dry_run;
+
+    /* For an operation that goes on after its handler: it returns whether it has finished. */
+    bool (*resume)(struct call *call);
+    struct impact impact;
+    struct zone *own_zone;
+    int64_t watched_until;
+    int64_t subject; /* A reservation that the request changed, and did not make. */
+};
+
+/* A handler fills the reply, or returns false with the refusal filled. */
+typedef bool handler(struct call *call);
+
+#define REFUSE(call, ...) FAIL(&(call)->refusal.error, __VA_ARGS__)
+#define REFUSE_INPUT(call, ...) REFUSE(call, STATUS_BAD_REQUEST, __VA_ARGS__)
+
+/* identity.c */
+void identity_resolve(struct call *call);
+bool identity_may(struct call *call, enum role role);
+bool identity_sees_tenant(const struct identity *identity, int tenant);
+
+/* The tenant that the request names or implies, or NULL. */
+struct tenant *call_tenant(struct call *call);
+
+/* The tenants whose rows the request is about, as in ",1,4,". It stays empty for all. */
+bool call_tenant_filter(struct call *call, struct buffer *filter);
+
+/* fields.c */
+int64_t call_time(const struct call *call, const char *field, int64_t fallback);
+int call_page_limit(const struct call *call);
+
+/* Sets `next` from the key of the last row, if the page is full and more follow. */
+void call_end_page(struct call *call, bool more, int64_t last_key);
+
+/* Each refuses what the ledger does not have. The first two give NULL for an absent field. */
+bool call_gpu(struct call *call, struct gpu **gpu);
+bool call_node(struct call *call, char **node);
+bool call_order(struct call *call, struct order *order);
+
+/* The ids of every GPU that has, or last had, the name in `gpu`: retired ones have history too. */
+bool call_gpus_ever(struct call *call, struct ids *ids);
+
+/* render.c */
+cJSON *render_reservation(const struct call *call, const struct reservation *record);
+cJSON *render_gpu(const struct call *call, const struct gpu *gpu);
+cJSON *render_event(const struct catalog *catalog, const struct event *event);
+void render_split(cJSON *parent, const struct split *split);
+void render_ids(cJSON *parent, const char *key, const struct ids *ids);
+void render_refusal(const struct refusal *refusal, cJSON *error);
+
+/* keys.c: the first returns whether the key is known, and has then answered or refused. */
+bool key_replay(struct call *call);
+void key_remember(struct call *call);
+
+handler handle_hello, handle_help, handle_auth;
+handler handle_profiles, handle_status, handle_calendar, handle_who, handle_layout;
+handler handle_reserve, handle_get, handle_list, handle_release, handle_amend, handle_extend,
+    handle_renew;
+handler handle_allocate, handle_share;
+handler handle_watch, handle_history, handle_utilization, handle_report, handle_metrics,
+    handle_check, handle_timezone_set, handle_clock_set;
+handler handle_gpu_add, handle_gpu_import, handle_gpu_list, handle_gpu_retire, handle_node_list,
+    handle_agent_sync;
+handler handle_gpu_drain, handle_gpu_down, handle_gpu_resume, handle_maintenance_add,
+    handle_maintenance_cancel, handle_maintenance_list;
+handler handle_tenant_add, handle_tenant_set, handle_tenant_list, handle_quota, handle_quota_set,
+    handle_token_create, handle_token_revoke, handle_token_list;

@@ -1,0 +1,148 @@
+/* Draining, taking down and resuming GPUs, and maintenance windows. */
+#include "api/call.h"
+
+static bool answer_impact(struct call *call)
+{
+    struct ids moved = {0};
+    struct ids displaced = {0};
+    FOR_EACH (id, &call->impact.evicted) {
+        const struct booking *booking = ledger_booking(call->ledger, *id);
+        bool placed = booking != NULL && booking->record.state != STATE_DISPLACED;
+        struct ids *list = placed ? &moved : &displaced;
+        VECTOR_PUSH(list, *id);
+    }
+
+    render_ids(call->reply, "moved", &moved);
+    render_ids(call->reply, "displaced", &displaced);
+    VECTOR_FREE(&moved);
+    VECTOR_FREE(&displaced);
+    return true;
+}
+
+/* A GPU with thousands of promises takes several turns to clear. The reply waits for the last. */
+static bool answer_once_evicted(struct call *call)
+{
+    return !outages_are_evicting(call->ledger) && answer_impact(call);
+}
+
+static bool take_out(struct call *call, enum outage_kind kind)
+{
+    struct gpu *gpu = NULL;
+    call->resume = answer_once_evicted;
+    return call_gpu(call, &gpu) &&
+           outages_take_out(call->ledger, gpu, kind, json_text(call->fields, "reason"),
+                            &call->impact, &call->refusal.error);
+}
+
+bool handle_gpu_drain(struct call *call)
+{
+    if (!take_out(call, OUTAGE_DRAINED))
+        return false;
+    render_ids(call->reply, "running", &call->impact.cut_short);
+    return true;
+}
+
+bool handle_gpu_down(struct call *call)
+{
+    if (!take_out(call, OUTAGE_DOWN))
+        return false;
+    render_ids(call->reply, "ended", &call->impact.cut_short);
+    return true;
+}
+
+bool handle_gpu_resume(struct call *call)
+{
+    struct gpu *gpu = NULL;
+    if (!call_gpu(call, &gpu))
+        return false;
+
+    outages_resume(call->ledger, gpu);
+    json_add(call->reply, "gpu", render_gpu(call, gpu));
+    return true;
+}
+
+bool handle_maintenance_add(struct call *call)
+{
+    struct gpu *gpu = NULL;
+    char *node = NULL;
+    if (!call_gpu(call, &gpu) || !call_node(call, &node))
+        return false;
+    if ((gpu == NULL) == (node == NULL))
+        return REFUSE_INPUT(call, "give either a gpu or a node");
+
+    struct maintenance_request request = {
+        .gpu = gpu,
+        .node = node,
+        .window = {call_time(call, "start", 0), call_time(call, "end", 0)},
+        .reason = json_text(call->fields, "reason"),
+        .force = json_flag(call->fields, "force"),
+        .at_once = call->dry_run,
+    };
+    if (!order_check_window(call->ledger, &request.window, &call->refusal.error) ||
+        !outages_add_maintenance(call->ledger, &request, &call->impact, &call->refusal))
+        return false;
+
+    json_add_id(call->reply, "id", call->dry_run ? 0 : call->impact.maintenance);
+    json_add_time(call->reply, "start", request.window.start);
+    json_add_time(call->reply, "end", request.window.end);
+    render_ids(call->reply, "cut_short", &call->impact.cut_short);
+    if (call->dry_run)
+        return answer_impact(call);
+
+    call->resume = answer_once_evicted;
+    return true;
+}
+
+bool handle_maintenance_cancel(struct call *call)
+{
+    return outages_cancel_maintenance(call->ledger, json_integer(call->fields, "id"),
+                                      &call->refusal.error);
+}
+
+static int by_window(const void *left, const void *right)
+{
+    const struct outage *a = *(const struct outage *const *)left;
+    const struct outage *b = *(const struct outage *const *)right;
+    return a->maintenance != b->maintenance ? COMPARE(a->maintenance, b->maintenance)
+                                            : COMPARE(a->id, b->id);
+}
+
+static cJSON *add_window(cJSON *list, const struct outage *outage, const struct gpu *gpu)
+{
+    cJSON *window = json_add_object(list, NULL);
+    json_add_integer(window, "id", outage->maintenance);
+    json_add_text(window, "gpu", outage->whole_node ? NULL : gpu->name);
+    json_add_text(window, "node", gpu->node);
+    json_add_time(window, "start", outage->window.start);
+    json_add_time(window, "end", outage->window.end);
+    json_add_text(window, "reason", outage->reason);
+    return json_add_array(window, "gpus");
+}
+
+bool handle_maintenance_list(struct call *call)
+{
+    VECTOR(const struct outage *) rows = {0};
+    FOR_EACH (outage, &call->ledger->outages)
+        if (outage->maintenance > json_integer(call->fields, "after") &&
+            outage->window.end > call->source.now)
+            VECTOR_PUSH(&rows, outage);
+    VECTOR_SORT(&rows, by_window);
+
+    cJSON *list = json_add_array(call->reply, "windows");
+    cJSON *gpus = NULL;
+    int64_t last = 0;
+    int room = call_page_limit(call);
+    FOR_EACH (row, &rows) {
+        const struct gpu *gpu = catalog_gpu(call->source.catalog, (*row)->gpu);
+        if ((*row)->maintenance != last) {
+            if (room-- == 0)
+                break;
+            gpus = add_window(list, *row, gpu);
+            last = (*row)->maintenance;
+        }
+        json_add_text(gpus, NULL, gpu->name);
+    }
+    call_end_page(call, room < 0, last);
+    VECTOR_FREE(&rows);
+    return true;
+}

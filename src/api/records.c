@@ -1,0 +1,191 @@
+/* Reading the past: history, watch, utilization, the report, metrics and check. */
+#include "api/call.h"
+#include "report/metrics.h"
+#include "report/report.h"
+#include "report/usage.h"
+#include "store/totals.h"
+
+enum {
+    EVENTS_PER_TURN = 256
+};
+
+struct page {
+    const struct catalog *catalog;
+    cJSON *rows;
+    int room;
+    int64_t last;
+};
+
+static void add_to_page(void *context, const struct event *event)
+{
+    struct page *page = context;
+    if (page->room-- > 0) {
+        json_add(page->rows, NULL, render_event(page->catalog, event));
+        page->last = event->seq;
+    }
+}
+
+static bool read_gpu_filter(struct call *call, struct buffer *filter)
+{
+    struct ids gpus = {0};
+    bool known = call_gpus_ever(call, &gpus);
+    FOR_EACH (id, &gpus)
+        buffer_format(filter, "%c%d", id == gpus.items ? '[' : ',', (int)*id);
+    if (gpus.count > 0)
+        buffer_add(filter, "]");
+    VECTOR_FREE(&gpus);
+    return known;
+}
+
+static void list_events(struct call *call, const char *tenants, const char *gpus)
+{
+    struct store *store = call->source.store;
+    struct page page = {call->source.catalog, json_add_array(call->reply, "events"),
+                        call_page_limit(call), 0};
+    int64_t before_from = store_last_event_before(store, call_time(call, "from", 0));
+    struct event_filter filter = {
+        .after = MAXIMUM(json_integer(call->fields, "after"), before_from),
+        .until = store_last_event_before(store, call_time(call, "to", FOREVER)),
+        .reservation = json_integer(call->fields, "reservation"),
+        .reservations_only = !call->identity.admin,
+        .tenants = tenants,
+        .user = json_text(call->fields, "user"),
+        .gpus = gpus,
+        .limit = page.room + 1,
+    };
+    store_list_events(store, call->source.catalog, &filter, add_to_page, &page);
+    call_end_page(call, page.room < 0, page.last);
+}
+
+bool handle_history(struct call *call)
+{
+    if (call_time(call, "from", 0) > call_time(call, "to", FOREVER))
+        return REFUSE_INPUT(call, "to is before from");
+
+    struct buffer tenants = {0};
+    struct buffer gpus = {0};
+    bool allowed = call_tenant_filter(call, &tenants) && read_gpu_filter(call, &gpus);
+    if (allowed)
+        list_events(call, tenants.bytes, gpus.bytes);
+    buffer_free(&tenants);
+    buffer_free(&gpus);
+    return allowed;
+}
+
+bool handle_watch(struct call *call)
+{
+    call->watched_until =
+        json_integer_or(call->fields, "after", store_last_event(call->source.store));
+    json_add_integer(call->reply, "after", call->watched_until);
+    call->progress = CALL_WATCHING;
+    return true;
+}
+
+struct feed {
+    const struct catalog *catalog;
+    struct buffer *out;
+};
+
+static void add_to_feed(void *context, const struct event *event)
+{
+    const struct feed *feed = context;
+    cJSON *line = render_event(feed->catalog, event);
+    json_print(feed->out, line);
+    buffer_add_char(feed->out, '\n');
+    cJSON_Delete(line);
+}
+
+int64_t call_watch_backlog(const struct call *call)
+{
+    return MAXIMUM(store_last_event(call->ledger->store) - call->watched_until, 0);
+}
+
+int64_t call_watch(struct call *call, struct buffer *out)
+{
+    int64_t backlog = call_watch_backlog(call);
+    if (backlog == 0)
+        return 0;
+
+    identity_resolve(call);
+    if (!identity_may(call, ROLE_USER)) {
+        call->refused = true;
+        call_write_reply(call, out);
+        return -1;
+    }
+
+    struct buffer tenants = {0};
+    call_tenant_filter(call, &tenants);
+    int64_t batch = MINIMUM(backlog, EVENTS_PER_TURN);
+    struct event_filter filter = {
+        .after = call->watched_until,
+        .until = call->watched_until + batch,
+        .reservations_only = !call->identity.admin,
+        .tenants = tenants.bytes,
+        .limit = -1,
+    };
+    struct feed feed = {&call->ledger->catalog, out};
+    store_list_events(call->ledger->store, feed.catalog, &filter, add_to_feed, &feed);
+    buffer_free(&tenants);
+
+    call->watched_until += batch;
+    return store_ok(call->ledger->store, NULL) ? backlog - batch : -1;
+}
+
+bool handle_utilization(struct call *call)
+{
+    struct window period = {call_time(call, "from", 0), call_time(call, "to", 0)};
+    if (period.start > period.end)
+        return REFUSE_INPUT(call, "to is before from");
+
+    int tenant = ALL_TENANTS;
+    if (!call->identity.admin || json_has(call->fields, "tenant")) {
+        const struct tenant *own = call_tenant(call);
+        if (own == NULL)
+            return false;
+        tenant = own->id;
+    }
+
+    int grouping = text_choice(json_text(call->fields, "by"), grouping_names, GROUPING_COUNT);
+    struct usage usage;
+    usage_measure(&usage, &call->source, period, tenant, MAXIMUM(grouping, BY_TENANT));
+    usage_to_json(&usage, call->reply);
+    usage_free(&usage);
+    return true;
+}
+
+bool handle_report(struct call *call)
+{
+    const char *day = json_text(call->fields, "day");
+    const char *month = json_text(call->fields, "month");
+    if ((day == NULL) == (month == NULL))
+        return REFUSE_INPUT(call, "give either a day or a month");
+
+    return report_gather(&call->source, day != NULL ? day : month, day == NULL,
+                         json_add_object(call->reply, "report"), &call->refusal.error);
+}
+
+bool handle_metrics(struct call *call)
+{
+    struct buffer text = {0};
+    metrics_write(&call->source, &text);
+    json_add_text(call->reply, "text", buffer_text(&text));
+    buffer_free(&text);
+    return true;
+}
+
+static void add_problem(void *problems, const char *problem)
+{
+    json_add_text(problems, NULL, problem);
+}
+
+bool handle_check(struct call *call)
+{
+    struct store *store = call->source.store;
+    json_add_integer(call->reply, "reservations", store_last_reservation(store));
+    json_add_integer(call->reply, "events", store_last_event(store));
+
+    cJSON *problems = json_add_array(call->reply, "problems");
+    store_audit(store, add_problem, problems);
+    totals_audit(&call->source, add_problem, problems);
+    return true;
+}

@@ -1,0 +1,57 @@
+#include "api/snapshot.h"
+
+static int by_place(const void *left, const void *right)
+{
+    const struct occupant *a = left;
+    const struct occupant *b = right;
+    return a->gpu != b->gpu ? a->gpu - b->gpu : a->slot - b->slot;
+}
+
+/* The calendar knows the present and the future without a scan. */
+static void survey_from_memory(struct ledger *ledger, struct survey *survey, struct window instant)
+{
+    *survey = (struct survey){.catalog = &ledger->catalog, .period = instant};
+    struct hold_list holds = {0};
+    for (int gpu = 0; gpu < ledger->calendar.gpus.count; gpu++)
+        calendar_holds(&ledger->calendar, gpu, instant, &holds);
+
+    FOR_EACH (entry, &holds) {
+        const struct hold *hold = *entry;
+        const struct reservation *record = &ledger_booking(ledger, hold->owner)->record;
+        VECTOR_PUSH(&survey->occupants,
+                    (struct occupant){record->id, record->tenant, record->user, hold->gpu + 1,
+                                      hold->profile, hold->slot, hold->window});
+    }
+    FOR_EACH (outage, &ledger->outages) {
+        struct outage copy = *outage;
+        copy.reason = text_duplicate(outage->reason);
+        VECTOR_PUSH(&survey->outages, copy);
+    }
+    VECTOR_FREE(&holds);
+}
+
+void snapshot_take(struct snapshot *snapshot, struct call *call, const char *node)
+{
+    const struct catalog *catalog = call->source.catalog;
+    *snapshot = (struct snapshot){.at = call_time(call, "at", call->source.now)};
+    struct window instant = {snapshot->at, snapshot->at + 1};
+    if (snapshot->at >= call->source.now)
+        survey_from_memory(call->ledger, &snapshot->survey, instant);
+    else
+        survey_take_uncut(&snapshot->survey, &call->source, instant);
+    VECTOR_SORT(&snapshot->survey.occupants, by_place);
+
+    snapshot->gpus = catalog_gpus_in_order(catalog);
+    for (int i = 0; i < catalog->gpus.count; i++) {
+        const struct gpu *gpu = snapshot->gpus[i];
+        if (window_contains(gpu->service, snapshot->at) &&
+            (node == NULL || text_equal(node, gpu->node)))
+            snapshot->gpus[snapshot->count++] = gpu;
+    }
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    survey_free(&snapshot->survey);
+    free(snapshot->gpus);
+}

@@ -1,0 +1,201 @@
+/* Tenants, their quotas, and tokens. */
+#include "ledger/tenants.h"
+
+#include "api/call.h"
+#include "ledger/fleet.h"
+
+static void add_names(cJSON *parent, const char *key, const struct names *names)
+{
+    cJSON *list = json_add_array(parent, key);
+    FOR_EACH (name, names)
+        json_add_text(list, NULL, *name);
+}
+
+static void add_limits(cJSON *object, const struct quota *quota)
+{
+    for (int i = 0; i < LIMIT_COUNT; i++) {
+        if (quota->limits[i] == NO_LIMIT)
+            json_add_null(object, limit_names[i]);
+        else
+            json_add_integer(object, limit_names[i], quota->limits[i]);
+    }
+}
+
+static cJSON *render_tenant(const struct tenant *tenant)
+{
+    cJSON *object = json_object();
+    json_add_text(object, "name", tenant->name);
+    add_names(object, "users", &tenant->users);
+    add_names(object, "groups", &tenant->groups);
+    add_limits(object, &tenant->quota);
+    return object;
+}
+
+/* NULL if the field is absent. */
+static const struct names *read_names(const struct call *call, const char *field,
+                                      struct names *names)
+{
+    JSON_FOR_EACH (name, json_get(call->fields, field))
+        names_add(names, name->valuestring);
+    return json_has(call->fields, field) ? names : NULL;
+}
+
+static bool put_tenant(struct call *call, struct tenant *tenant)
+{
+    struct names user_list = {0};
+    struct names group_list = {0};
+    const struct names *users = read_names(call, "users", &user_list);
+    const struct names *groups = read_names(call, "groups", &group_list);
+
+    if (tenant != NULL)
+        tenants_set_members(call->ledger, tenant, users, groups);
+    else
+        tenant = tenants_add(call->ledger, json_text(call->fields, "name"), users, groups, true,
+                             &call->refusal.error);
+    if (tenant != NULL)
+        json_add(call->reply, "tenant", render_tenant(tenant));
+
+    names_free(&user_list);
+    names_free(&group_list);
+    return tenant != NULL;
+}
+
+bool handle_tenant_add(struct call *call)
+{
+    return put_tenant(call, NULL);
+}
+
+bool handle_tenant_set(struct call *call)
+{
+    const char *name = json_text(call->fields, "name");
+    struct tenant *tenant = catalog_find_tenant(call->source.catalog, name);
+    return tenant != NULL ? put_tenant(call, tenant)
+                          : REFUSE(call, STATUS_NOT_FOUND, "there is no tenant '%s'", name);
+}
+
+bool handle_tenant_list(struct call *call)
+{
+    const struct catalog *catalog = call->source.catalog;
+    cJSON *list = json_add_array(call->reply, "tenants");
+    int64_t after = json_integer(call->fields, "after");
+    int64_t last = MINIMUM(after + call_page_limit(call), catalog->tenants.count);
+
+    for (int64_t id = after + 1; id <= last; id++)
+        json_add(list, NULL, render_tenant(catalog_tenant(catalog, (int)id)));
+    call_end_page(call, last < catalog->tenants.count, last);
+    return true;
+}
+
+/* `unit` turns the standing into the limit's own unit. */
+static void add_standing(cJSON *quota, const struct tenant *tenant, enum limit limit,
+                         struct standing standing, int64_t unit)
+{
+    const char *name = limit_names[limit];
+    int64_t left = tenant->quota.limits[limit] * unit - standing.used - standing.booked;
+    json_add_rounded(json_get(quota, "used"), name, (double)standing.used / (double)unit, 4);
+    json_add_rounded(json_get(quota, "booked"), name, (double)standing.booked / (double)unit, 4);
+    if (tenant->quota.limits[limit] == NO_LIMIT)
+        json_add_null(json_get(quota, "left"), name);
+    else
+        json_add_rounded(json_get(quota, "left"), name, (double)MAXIMUM(left, 0) / (double)unit, 4);
+}
+
+static bool answer_quota(struct call *call, const struct tenant *tenant)
+{
+    struct ledger *ledger = call->ledger;
+    cJSON *quota = json_add_object(call->reply, "quota");
+    json_add_text(quota, "tenant", tenant->name);
+    json_add_text(quota, "month", zone_format(&ledger->zone, ledger->month.start, "%Y-%m").text);
+    add_limits(quota, &tenant->quota);
+    json_add_object(quota, "used");
+    json_add_object(quota, "booked");
+    json_add_object(quota, "left");
+
+    add_standing(quota, tenant, LIMIT_SLICES, quota_slices(ledger, tenant->id), 1);
+    add_standing(quota, tenant, LIMIT_RESERVATIONS,
+                 quota_reservations(ledger, tenant->id, call->identity.user), 1);
+    add_standing(quota, tenant, LIMIT_MONTHLY, quota_month(ledger, tenant->id), HOUR);
+    return true;
+}
+
+bool handle_quota(struct call *call)
+{
+    const struct tenant *tenant = call_tenant(call);
+    return tenant != NULL && answer_quota(call, tenant);
+}
+
+bool handle_quota_set(struct call *call)
+{
+    struct tenant *tenant = call_tenant(call);
+    if (tenant == NULL)
+        return false;
+
+    struct quota quota = tenant->quota;
+    for (int i = 0; i < LIMIT_COUNT; i++)
+        if (json_get(call->fields, limit_names[i]) != NULL)
+            quota.limits[i] = json_integer_or(call->fields, limit_names[i], NO_LIMIT);
+    tenants_set_quota(call->ledger, tenant, &quota);
+    return answer_quota(call, tenant);
+}
+
+static bool read_token(struct call *call, struct token *token)
+{
+    int role = text_choice(json_text(call->fields, "role"), token_role_names, TOKEN_ROLE_COUNT);
+    token->role = MAXIMUM(role, TOKEN_TENANT);
+    TEXT_COPY(token->user, json_text(call->fields, "user"));
+    TEXT_COPY(token->node, json_text(call->fields, "node"));
+
+    bool agent = token->role == TOKEN_AGENT;
+    if (json_has(call->fields, "user") == agent || json_has(call->fields, "node") != agent ||
+        json_has(call->fields, "tenant") != (token->role == TOKEN_TENANT))
+        return REFUSE_INPUT(call, "a token needs user and tenant; or user and role admin; or role "
+                                  "agent and node");
+    if (token->role != TOKEN_TENANT)
+        return fleet_check_node_name(token->node, &call->refusal.error);
+
+    const struct tenant *tenant = call_tenant(call);
+    token->tenant = tenant != NULL ? tenant->id : 0;
+    return tenant != NULL;
+}
+
+bool handle_token_create(struct call *call)
+{
+    struct token token = {0};
+    struct phrase secret;
+    if (!read_token(call, &token) ||
+        !tokens_create(call->ledger, &token, &secret, &call->refusal.error))
+        return false;
+
+    json_add_integer(call->reply, "id", token.id);
+    json_add_text(call->reply, "token", secret.text);
+    return true;
+}
+
+bool handle_token_revoke(struct call *call)
+{
+    return tokens_revoke(call->ledger, json_integer(call->fields, "id"), &call->refusal.error);
+}
+
+bool handle_token_list(struct call *call)
+{
+    const struct catalog *catalog = call->source.catalog;
+    cJSON *list = json_add_array(call->reply, "tokens");
+    int64_t last = json_integer(call->fields, "after");
+    int room = call_page_limit(call);
+
+    for (struct token token; store_get_token(call->source.store, last + 1, &token) && room-- > 0;
+         last++) {
+        bool has_tenant = token.tenant >= 1 && token.tenant <= catalog->tenants.count;
+        cJSON *object = json_add_object(list, NULL);
+        json_add_integer(object, "id", token.id);
+        json_add_text(object, "role", token_role_names[token.role]);
+        json_add_text(object, "user", token.user[0] != '\0' ? token.user : NULL);
+        json_add_text(object, "tenant",
+                      has_tenant ? catalog_tenant(catalog, token.tenant)->name : NULL);
+        json_add_text(object, "node", token.node[0] != '\0' ? token.node : NULL);
+        json_add_time(object, "created", token.created);
+        json_add_time(object, "revoked", token.revoked);
+    }
+    call_end_page(call, room < 0, last);
+    return true;
+}

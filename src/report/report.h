@@ -1,0 +1,19 @@
+/* The report on a day or a month. Its figures are gathered once, as JSON, and the page, the mail
+ * and the sheet are all written from that.
+ *
+ * Everything is as it stood at the period's end, the coming days included, so a report on the
+ * past comes out the same whenever it is made. */
+#pragma once
+
+#include "base/json.h"
+#include "report/survey.h"
+
+/* `name` is 2027-03-28 for a day and 2027-03 for a month. It changes the catalog's quotas. */
+bool report_gather(const struct source *source, const char *name, bool monthly, cJSON *report,
+                   struct error *error);
+
+void report_write_html(const cJSON *report, struct buffer *out);
+void report_write_text(const cJSON *report, struct buffer *out);
+
+/* For chargeback: a row for each tenant, user and profile. */
+void report_write_csv(const cJSON *report, struct buffer *out);

@@ -1,0 +1,197 @@
+/* Listening, running and stopping. */
+#include "server/server.h"
+
+#include <grp.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "wire/endpoint.h"
+
+enum {
+    BACKLOG = 1024,
+
+    /* libuv drops clients unseen when descriptors run out, so some are kept back. */
+    SPARE_DESCRIPTORS = 64,
+};
+
+static int connection_limit(void)
+{
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    getrlimit(RLIMIT_NOFILE, &files);
+
+    int descriptors = (int)MINIMUM(files.rlim_cur, CONNECTION_LIMIT + SPARE_DESCRIPTORS);
+    return MAXIMUM(descriptors - SPARE_DESCRIPTORS, descriptors / 4);
+}
+
+static bool claim_socket(struct server *server, struct error *error)
+{
+    const char *path = server->options.socket;
+    struct stat about;
+    if (!endpoint_check_socket(path, error) || !file_make_parents(path, 0755, error))
+        return false;
+    if (lstat(path, &about) == 0 && !S_ISSOCK(about.st_mode))
+        return FAIL(error, STATUS_CONFLICT, "%s exists and is not a socket", path);
+
+    server->socket_lock = file_lock_beside(path, error);
+    if (server->socket_lock < 0)
+        return false;
+
+    /* With the lock held, a socket that nobody answers on was left by a crash. */
+    int probe = endpoint_connect_socket(path);
+    if (probe >= 0) {
+        close(probe);
+        return FAIL(error, STATUS_CONFLICT, "another process is listening on %s", path);
+    }
+    unlink(path);
+    return true;
+}
+
+static bool listen_locally(struct server *server, struct error *error)
+{
+    const char *path = server->options.socket;
+    int result = uv_pipe_bind(&server->local, path);
+
+    /* Anybody may connect: the kernel says who it is, and the ledger what they may do. */
+    if (result == 0)
+        result = uv_pipe_chmod(&server->local, UV_READABLE | UV_WRITABLE);
+    if (result == 0)
+        result = uv_listen((uv_stream_t *)&server->local, BACKLOG, accept_connection);
+    return result == 0 ||
+           FAIL(error, STATUS_STORAGE, "cannot listen on %s: %s", path, uv_strerror(result));
+}
+
+static bool listen_remotely(struct server *server, struct error *error)
+{
+    const struct server_options *options = &server->options;
+    struct address address;
+    if (!endpoint_parse_address(options->listen, &address, error))
+        return false;
+    server->tls = tls_server_context(options->certificate, options->key, error);
+    if (server->tls == NULL)
+        return false;
+
+    uv_getaddrinfo_t lookup;
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_PASSIVE};
+    int result = uv_getaddrinfo(&server->loop, &lookup, NULL, address.host, address.port, &hints);
+    if (result == 0) {
+        result = uv_tcp_bind(&server->remote, lookup.addrinfo->ai_addr, 0);
+        uv_freeaddrinfo(lookup.addrinfo);
+    }
+    if (result == 0)
+        result = uv_listen((uv_stream_t *)&server->remote, BACKLOG, accept_connection);
+    return result == 0 || FAIL(error, STATUS_CONFLICT, "cannot listen on %s: %s", options->listen,
+                               uv_strerror(result));
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct server *server = handle->data;
+    log_line("stopping on SIG%s", sigabbrev_np(number));
+    server->stopping = true;
+    uv_stop(&server->loop);
+}
+
+bool server_open(struct server *server, const struct server_options *options, struct error *error)
+{
+    static const int stop_signals[LENGTH(server->signals)] = {SIGTERM, SIGINT, SIGHUP};
+
+    server->options = *options;
+    server->socket_lock = -1;
+    server->connection_limit = connection_limit();
+    int result = uv_loop_init(&server->loop);
+    INVARIANT(result == 0);
+
+    uv_pipe_init(&server->loop, &server->local, 0);
+    uv_tcp_init(&server->loop, &server->remote);
+    uv_check_init(&server->loop, &server->turn);
+    uv_idle_init(&server->loop, &server->hurry);
+    uv_timer_init(&server->loop, &server->tick);
+    server->local.data = server->remote.data = server->turn.data = server;
+
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    for (int i = 0; i < LENGTH(stop_signals); i++) {
+        /* Under nohup a hang-up stays ignored. */
+        struct sigaction inherited;
+        sigaction(stop_signals[i], NULL, &inherited);
+        uv_signal_init(&server->loop, &server->signals[i]);
+        server->signals[i].data = server;
+        if (stop_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
+            uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
+    }
+
+    if (options->admin_group != NULL && getgrnam(options->admin_group) == NULL)
+        return FAIL_INPUT(error, "--admin-group: there is no group '%s'", options->admin_group);
+    return claim_socket(server, error) &&
+           (options->listen == NULL || listen_remotely(server, error));
+}
+
+static void on_turn(uv_check_t *handle)
+{
+    turn_take(handle->data);
+}
+
+static void log_remote_address(const struct server *server)
+{
+    struct sockaddr_storage address;
+    int size = sizeof address;
+    char host[NI_MAXHOST] = "";
+    char port[NI_MAXSERV] = "";
+    uv_tcp_getsockname(&server->remote, (struct sockaddr *)&address, &size);
+    getnameinfo((struct sockaddr *)&address, (socklen_t)size, host, sizeof host, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
+    log_line("listening with TLS on %s port %s", host, port);
+}
+
+bool server_run(struct server *server, struct ledger *ledger, struct error *error)
+{
+    server->ledger = ledger;
+    if (server->tls != NULL)
+        log_remote_address(server);
+    if (!listen_locally(server, error))
+        return false;
+    log_line("listening on %s", server->options.socket);
+
+    uv_check_start(&server->turn, on_turn);
+    turn_take(server);
+    while (!server->stopping)
+        uv_run(&server->loop, UV_RUN_DEFAULT);
+
+    ledger_save_clock(ledger);
+    return ledger_commit(ledger, error) == COMMIT_DONE;
+}
+
+static void close_handle(uv_handle_t *handle, void *unused)
+{
+    (void)unused;
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+void server_close(struct server *server)
+{
+    FOR_EACH (connection, &server->connections)
+        connection_close(*connection);
+    for (int i = 0; i < READER_LIMIT; i++)
+        if (server->readers[i].connection != NULL)
+            store_interrupt(server->readers[i].store);
+
+    uv_walk(&server->loop, close_handle, NULL);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&server->loop);
+
+    for (int i = 0; i < READER_LIMIT; i++)
+        store_close(server->readers[i].store);
+    VECTOR_FREE(&server->connections);
+    VECTOR_FREE(&server->answered);
+    SSL_CTX_free(server->tls);
+    if (server->socket_lock >= 0)
+        close(server->socket_lock);
+}
