@@ -283,7 +283,8 @@ void api_answer(struct ledger *ledger, struct caller *caller, const char *line, 
         call_resume(call);
 
     struct error error;
-    if (ledger_commit(ledger, &error) != COMMIT_DONE)
+    bool writes = call->request.operation != NULL && !call->request.operation->only_reads;
+    if (writes && ledger_commit(ledger, &error) != COMMIT_DONE)
         call_fail(call, &error);
     if (call->progress == CALL_READING)
         call_read(call, ledger->store);

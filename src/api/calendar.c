@@ -71,10 +71,14 @@ bool handle_calendar(struct call *call)
     if (!call_node(call, &node))
         return false;
 
-    int64_t from = call_time(call, "from", call->source.now);
     int64_t span = json_integer_or(call->fields, "days", 3) * DAY;
     struct steps steps = {.count = (int)json_integer_or(call->fields, "steps", 72)};
     steps.length = (span + steps.count - 1) / steps.count;
+
+    /* Steps that begin on the full hour are easier to read. */
+    int64_t now = call->source.now;
+    int64_t from =
+        call_time(call, "from", now - zone_to_local(call->source.zone, now) % steps.length);
     steps.whole = (struct window){from, from + steps.count * steps.length};
     if (from + steps.length <= call->source.now)
         return REFUSE_INPUT(call, "from is in the past; 'who' and 'history' tell of that");

@@ -113,6 +113,7 @@ bool handle_gpu_import(struct call *call)
         .node = json_text(call->fields, "node"),
         .sightings = NEW_ARRAY(struct sighting, count),
         .may_take_from_other_nodes = call->identity.admin,
+        .keep_retired = json_flag(call->fields, "keep_retired"),
     };
 
     bool imported = read_sightings(call, &import, tables) &&

@@ -26,7 +26,8 @@ struct sighting {
     bool whole;                /* It is to be offered with MIG off. */
     int memory_gb;             /* Or 0. */
 
-    /* What the import made of it: "added", "renamed", "identified", "replaced" or "unchanged". */
+    /* What the import made of it: "added", "renamed", "identified", "replaced", "retired" or
+     * "unchanged". */
     const char *outcome;
     const struct gpu *gpu;
 };
@@ -36,6 +37,7 @@ struct import {
     struct sighting *sightings;
     int count;
     bool may_take_from_other_nodes;
+    bool keep_retired; /* A GPU that an admin has retired is not added again. */
     struct names warnings;
 };
 

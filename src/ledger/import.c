@@ -145,6 +145,13 @@ static bool add_sighted(struct ledger *ledger, const struct import *import,
 static bool import_one(struct ledger *ledger, struct import *import, struct sighting *sighting,
                        struct gpu *known, struct error *error)
 {
+    sighting->outcome = "retired";
+    FOR_EACH (gpu, &ledger->catalog.gpus)
+        if (known == NULL && import->keep_retired && gpu_is_called(*gpu, sighting->uuid))
+            sighting->gpu = *gpu;
+    if (sighting->gpu != NULL)
+        return true;
+
     const struct model *model = model_for(ledger, sighting, known, error);
     if (model == NULL)
         return false;

@@ -141,6 +141,12 @@ struct ledger *ledger_open_reader(struct store *store, struct error *error)
     return NULL;
 }
 
+void ledger_look_as_of(struct ledger *ledger, int64_t now)
+{
+    ledger->now = ledger->calendar.now = MAXIMUM(ledger->now, now);
+    load_spending(ledger);
+}
+
 void ledger_close(struct ledger *ledger)
 {
     if (ledger == NULL)

@@ -149,6 +149,9 @@ struct ledger *ledger_open(struct store *store, const struct ledger_setup *setup
 struct ledger *ledger_open_reader(struct store *store, struct error *error);
 void ledger_close(struct ledger *ledger);
 
+/* For a reader beside a running service, whose stored time is that of its last change. */
+void ledger_look_as_of(struct ledger *ledger, int64_t now);
+
 void ledger_begin(struct ledger *ledger, const char *actor);
 
 /* Stores the change. If that fails, so will the commit. */

@@ -208,6 +208,7 @@ const struct operation operations[OPERATION_COUNT] = {
         FIELD("node", NAME, "The node that they are on", .required = true),
         FIELD("gpus", OBJECT, "As its driver shows them", .members = sighting_fields,
               .list_limit = 64, .required = true),
+        FIELD("keep_retired", FLAG, "Do not add a GPU again that was retired"),
         DRY_RUN),
         "Add or update a node's GPUs from what nvidia-smi prints", false},
     [OP_GPU_LIST] = {"gpu.list", ROLE_ADMIN, FIELDS(

@@ -1,0 +1,33 @@
+/* Reading what nvidia-smi prints: `-L` or `--query-gpu=index,name,uuid --format=csv`, and after
+ * either, perhaps `mig -lgip` and `mig -lgipp`. */
+#pragma once
+
+#include "mig/model.h"
+
+enum {
+    SMI_GPU_LIMIT = 64
+};
+
+enum mig_mode {
+    MIG_UNKNOWN,
+    MIG_ON,
+    MIG_OFF,
+};
+
+struct smi_gpu {
+    int index;
+    char uuid[NAME_SIZE];
+    char product[NAME_SIZE];
+    enum mig_mode mode;
+    struct model table; /* Without profiles, unless the input gave them. Not finished. */
+};
+
+struct smi_listing {
+    int count;
+    struct smi_gpu gpus[SMI_GPU_LIMIT];
+};
+
+bool smi_parse(const char *text, struct smi_listing *listing, struct error *error);
+
+/* Fills the name, slices and nominal memory from a name such as "MIG 3g.20gb+me". */
+bool profile_from_name(const char *name, struct profile *profile);
