@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main_[a-z]+\\.c$")
+add_library(cli STATIC ${sources})
+target_include_directories(cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cli PUBLIC client api)
+
+add_executable(migbook main_tenant.c)
+target_link_libraries(migbook cli)
+add_executable(migbook-admin main_admin.c)
+target_link_libraries(migbook-admin cli)

@@ -1,0 +1,343 @@
+/* migbook run: reserve, wait, run, renew, release. */
+#include "job.h"
+
+#include <openssl/rand.h>
+
+#include "base/time_text.h"
+#include "process.h"
+
+enum {
+    CALL_TIMEOUT_SECONDS = 5,
+    WAITING_POLL_MILLISECONDS = 200,
+    RUNNING_POLL_MILLISECONDS = 1000,
+};
+
+#define MICROSECONDS INT64_C(1000000)
+
+/* How long the service, or a node's agent, may be away before a job that has not begun gives up. */
+#define PATIENCE (60 * MICROSECONDS)
+
+struct runner {
+    struct cli *cli;
+    struct job *job;
+    struct process process;
+    int64_t warn;
+    int64_t grace;
+
+    int64_t id;
+    bool owned;         /* It was reserved for this job, and is released after it. */
+    cJSON *reservation; /* As last seen. */
+    int64_t now;        /* The ledger's time then. */
+    int64_t seen_at;    /* Monotonic. */
+};
+
+static cJSON *request_about(const struct runner *runner, const char *operation)
+{
+    cJSON *request = request_new(operation);
+    json_add_integer(request, "id", runner->id);
+    return request;
+}
+
+static bool service_is_away(const struct cli *cli)
+{
+    return cli->error.status == STATUS_BUSY || cli->error.status == STATUS_STORAGE;
+}
+
+static void take_reservation(struct runner *runner, cJSON *reply)
+{
+    cJSON_Delete(runner->reservation);
+    runner->reservation = cJSON_DetachItemFromObjectCaseSensitive(reply, "reservation");
+    runner->id = json_integer(runner->reservation, "id");
+    cJSON_Delete(reply);
+}
+
+/* Renews the lease, if there is one, and learns of any change. It connects again if need be. */
+static bool refresh(struct runner *runner)
+{
+    struct cli *cli = runner->cli;
+    cJSON *hello = cli_ask(cli, request_new("hello"));
+    int64_t now = json_time(hello, "now");
+    cJSON_Delete(hello);
+    if (now == FOREVER)
+        return false;
+
+    cJSON *reply = NULL;
+    if (json_has(runner->reservation, "lease"))
+        reply = cli_ask(cli, request_about(runner, "renew"));
+    if (reply == NULL)
+        reply = cli_ask(cli, request_about(runner, "get"));
+    if (reply == NULL)
+        return false;
+
+    take_reservation(runner, reply);
+    runner->now = now;
+    runner->seen_at = monotonic_microseconds();
+    return true;
+}
+
+/* Waits a moment. Returns false if a signal says to stop. */
+static bool pause_briefly(struct runner *runner, int milliseconds)
+{
+    runner->job->signal = process_wait(&runner->process, milliseconds);
+    return runner->job->signal == 0 || CLI_FAIL(runner->cli, STATUS_CONFLICT, "interrupted");
+}
+
+/* The key makes it safe to ask again when the answer was lost. */
+static bool reserve(struct runner *runner, cJSON *request)
+{
+    uint64_t random[2];
+    int made = RAND_bytes((unsigned char *)random, sizeof random);
+    INVARIANT(made == 1);
+    json_add_text(request, "key",
+                  phrase_format("run-%016llx%016llx", (unsigned long long)random[0],
+                                (unsigned long long)random[1])
+                      .text);
+
+    int64_t deadline = monotonic_microseconds() + PATIENCE;
+    cJSON *reply = NULL;
+    do
+        reply = cli_ask(runner->cli, cJSON_Duplicate(request, true));
+    while (reply == NULL && service_is_away(runner->cli) && monotonic_microseconds() < deadline &&
+           pause_briefly(runner, WAITING_POLL_MILLISECONDS));
+
+    runner->owned = reply != NULL;
+    if (reply != NULL)
+        take_reservation(runner, reply);
+    return runner->owned;
+}
+
+static bool wait_until_ready(struct runner *runner, struct buffer *devices)
+{
+    struct cli *cli = runner->cli;
+    struct error last_said = {0};
+    int64_t trouble_since = 0;
+    int64_t began = monotonic_microseconds();
+    for (;;) {
+        buffer_cut(devices, 0);
+        bool fresh = refresh(runner);
+        if (fresh && job_devices(cli, runner->reservation, devices))
+            return true;
+
+        /* After a restart of the service, an agent needs a moment to be heard from again. */
+        int64_t now = monotonic_microseconds();
+        bool recovering = trouble_since != 0 && now - trouble_since < PATIENCE &&
+                          !json_has(runner->reservation, "end_reason");
+        if (!fresh && trouble_since == 0 && runner->reservation != NULL && service_is_away(cli))
+            trouble_since = now;
+        else if (fresh && service_is_away(cli))
+            trouble_since = 0;
+        else if (!recovering)
+            return false;
+
+        bool active = text_equal(json_text(runner->reservation, "state"), "active");
+        if (!text_equal(last_said.message, cli->error.message) &&
+            (!active || now - began > 3 * MICROSECONDS)) {
+            cli_say(cli, "waiting: %s", cli->error.message);
+            last_said = cli->error;
+        }
+        if (!pause_briefly(runner, WAITING_POLL_MILLISECONDS))
+            return false;
+    }
+}
+
+/* While the service is away, the job's time runs out by this machine's clock. */
+static int64_t seconds_left(const struct runner *runner)
+{
+    if (json_has(runner->reservation, "end_reason"))
+        return 0;
+    int64_t elapsed = (monotonic_microseconds() - runner->seen_at) / MICROSECONDS;
+    return json_time(runner->reservation, "end") - runner->now - elapsed;
+}
+
+/* TERM, and KILL after the grace, for as long as anything lives. */
+static void end_everything(struct runner *runner)
+{
+    int64_t deadline = monotonic_microseconds() + runner->grace * MICROSECONDS;
+    process_signal_all(SIGTERM);
+    while (process_lives(&runner->process)) {
+        if (monotonic_microseconds() >= deadline)
+            process_signal_all(SIGKILL);
+        process_wait(&runner->process, WAITING_POLL_MILLISECONDS);
+        if (monotonic_microseconds() - runner->seen_at > MICROSECONDS &&
+            runner->cli->client != NULL)
+            refresh(runner);
+    }
+}
+
+/* Returns whether the job's time is over. TERM comes a little early, so that the job can be gone
+ * when the next holder's time begins. */
+static bool mind_the_time(struct runner *runner, int64_t *warned_for)
+{
+    const struct cli *cli = runner->cli;
+    int64_t end = json_time(runner->reservation, "end");
+    int64_t length = end - json_time(runner->reservation, "start");
+    int64_t left = seconds_left(runner);
+
+    if (left <= MINIMUM(runner->grace, length / 60)) {
+        cli_say(cli, "reservation %lld is over (%s); ending the job", (long long)runner->id,
+                text_or(json_text(runner->reservation, "end_reason"), "expired"));
+        return true;
+    }
+    if (left <= MINIMUM(runner->warn, (length + 1) / 2) && *warned_for != end) {
+        cli_say(cli, "reservation %lld ends in %s; 'migbook extend %lld 30m' asks for more",
+                (long long)runner->id, duration_format(left).text, (long long)runner->id);
+        *warned_for = end;
+    }
+    return false;
+}
+
+/* After a hang-up, what the command left running keeps the GPU. Otherwise it is ended with it. */
+static void supervise(struct runner *runner)
+{
+    struct process *process = &runner->process;
+    struct job *job = runner->job;
+    int64_t began = monotonic_microseconds();
+    int64_t warned_for = 0;
+    bool hung_up = false;
+    bool timed_out = false;
+
+    int64_t lease = json_integer_or(runner->reservation, "lease", HOUR);
+    int interval = (int)MINIMUM(RUNNING_POLL_MILLISECONDS, lease * 1000 / 4);
+    while (!timed_out) {
+        int number = process_wait(process, interval);
+        job->seconds = (double)(monotonic_microseconds() - began) / MICROSECONDS;
+        job->signal = number != 0 ? number : job->signal;
+        hung_up |= number == SIGHUP;
+        if (!process_lives(process) || (process->exited && !hung_up))
+            break;
+
+        refresh(runner);
+        timed_out = mind_the_time(runner, &warned_for);
+    }
+
+    if (process_lives(process))
+        end_everything(runner);
+    job->status = timed_out ? JOB_TIMED_OUT : process->status;
+}
+
+static void release(struct runner *runner)
+{
+    struct cli *cli = runner->cli;
+    struct error before = cli->error;
+    cJSON *reply = NULL;
+    for (int tries = 0; tries < 25 && reply == NULL; tries++) {
+        reply = cli_ask(cli, request_about(runner, "release"));
+        if (reply == NULL && (!service_is_away(cli) ||
+                              process_wait(&runner->process, WAITING_POLL_MILLISECONDS) != 0))
+            break;
+    }
+
+    if (reply == NULL)
+        cli_say(cli, "reservation %lld is left to its lease: %s", (long long)runner->id,
+                cli->error.message);
+    cJSON_Delete(reply);
+    cli->error = before;
+}
+
+static bool start(struct runner *runner)
+{
+    struct buffer devices = {0};
+    bool ready = wait_until_ready(runner, &devices);
+    if (ready) {
+        setenv("CUDA_VISIBLE_DEVICES", buffer_text(&devices), 1);
+        setenv("MIGBOOK_RESERVATION", phrase_format("%lld", (long long)runner->id).text, 1);
+        cli_say(runner->cli, "reservation %lld: %s until %s", (long long)runner->id,
+                json_text(runner->reservation, "profile"),
+                zone_moment(runner->cli->zone, json_time(runner->reservation, "end")).text);
+    }
+    buffer_free(&devices);
+
+    struct job *job = runner->job;
+    return ready && process_start(&runner->process, job->command, job->output, &runner->cli->error);
+}
+
+/* With --wait it joins the line, and moves up when room appears. */
+static bool complete_request(struct cli *cli, cJSON *request)
+{
+    int64_t wait = 0;
+    if (!cli_duration(cli, "wait", 0, &wait))
+        return false;
+    if (!json_has(request, "lease"))
+        json_add_integer(request, "lease", 2 * MINUTE);
+    if (wait == 0)
+        return true;
+
+    cJSON *hello = cli_ask(cli, request_new("hello"));
+    json_add_text(request, "start", "asap");
+    json_add_flag(request, "earlier", true);
+    json_add_integer(request, "latest_start", json_time(hello, "now") + wait);
+    cJSON_Delete(hello);
+    return hello != NULL;
+}
+
+bool job_run(struct cli *cli, cJSON *request, struct job *job)
+{
+    struct runner runner = {.cli = cli, .job = job};
+    process_open(&runner.process);
+
+    bool started = cli_duration(cli, "warn", 5 * MINUTE, &runner.warn) &&
+                   cli_duration(cli, "grace", 10, &runner.grace);
+    if (request != NULL)
+        started = started && complete_request(cli, request) && reserve(&runner, request);
+    else
+        started = started && (text_to_integer(cli_option(cli, "reservation"), &runner.id) ||
+                              CLI_FAIL_INPUT(cli, "--reservation must be a reservation's id"));
+
+    started = started && start(&runner);
+    if (started)
+        supervise(&runner);
+    if (runner.owned)
+        release(&runner);
+
+    process_close(&runner.process);
+    cJSON_Delete(runner.reservation);
+    cJSON_Delete(request);
+    return started;
+}
+
+bool job_prepare(struct cli *cli)
+{
+    cli->timeout_seconds = CALL_TIMEOUT_SECONDS;
+    if (cli->options.command == NULL || cli->options.command[0] == NULL)
+        return CLI_FAIL_INPUT(cli, "a command is required after --; see --help");
+    return cli_greet(cli);
+}
+
+cJSON *job_request(struct cli *cli, const char *node)
+{
+    cJSON *request = cli_build_request(cli, "reserve");
+    if (request != NULL && !json_has(request, "node"))
+        json_add_text(request, "node", node);
+    return request;
+}
+
+static bool check_nothing_to_reserve(struct cli *cli)
+{
+    for (const struct field *field = operations[OP_RESERVE].fields; field->name != NULL; field++)
+        if (cli_option(cli, field->name) != NULL && !text_equal(field->name, "node"))
+            return CLI_FAIL_INPUT(cli, "--reservation is booked already, so '%s' does not apply",
+                                  field->name);
+    return true;
+}
+
+bool run_job(struct cli *cli)
+{
+    if (!job_prepare(cli))
+        return false;
+
+    cJSON *request = NULL;
+    if (cli_option(cli, "reservation") == NULL) {
+        char *node = NULL;
+        request = job_choose_node(cli, &node) ? job_request(cli, node) : NULL;
+        free(node);
+        if (request == NULL)
+            return false;
+    } else if (!check_nothing_to_reserve(cli)) {
+        return false;
+    }
+
+    struct job job = {.command = cli->options.command, .output = -1};
+    bool started = job_run(cli, request, &job);
+    cli->exit_status = job.status;
+    return started;
+}

@@ -1,0 +1,34 @@
+/* A command and everything that it starts.
+ *
+ * It stays in this process's group, so the terminal and its job control work as if it had been
+ * typed. This process adopts its orphans, so all of it can be found, even a daemon. */
+#pragma once
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct process {
+    sigset_t inherited_mask;
+    sigset_t watched;
+    pid_t id;
+    bool exited; /* The command itself. What it started may live on. */
+    int status;  /* As a shell would give it. */
+};
+
+/* From here until `process_close`, signals are held for `process_wait`. */
+void process_open(struct process *process);
+void process_close(struct process *process);
+
+/* `output` becomes its standard output, unless it is -1. */
+bool process_start(struct process *process, char **command, int output, struct error *error);
+
+/* Waits for a signal or for a child to end. Returns the number of a signal, or 0. A signal that did
+ * not reach the command from the terminal as well is passed on to it. */
+int process_wait(struct process *process, int milliseconds);
+
+/* Whether anything of it is still running. */
+bool process_lives(struct process *process);
+
+void process_signal_all(int number);
