@@ -1,0 +1,111 @@
+/* The longest that a careless request keeps the loop from everybody else, with 10,000 live
+ * reservations. Each turn is timed as the service would run it, commit included. */
+#include <err.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/time_text.h"
+#include "direct.h"
+#include "workload.h"
+
+enum {
+    LIVE = 10000,
+    BATCH_SIZE = 4096,
+};
+
+static void measure(struct direct *direct, const char *title, const char *line)
+{
+    direct_advance(direct, direct->ledger->now);
+    direct_commit(direct);
+
+    struct call *call = NULL;
+    int64_t longest = 0;
+    int turns = 0;
+    for (bool more = true; more; turns++) {
+        int64_t began = monotonic_microseconds();
+        if (call == NULL)
+            call = call_start(direct->ledger, &direct->caller, line, strlen(line));
+        else if (call_progress(call) == CALL_BUSY)
+            call_resume(call);
+        more = chores_do_some(&direct->chores, direct->ledger) || call_progress(call) == CALL_BUSY;
+        direct_commit(direct);
+        longest = MAXIMUM(longest, monotonic_microseconds() - began);
+    }
+
+    struct buffer reply = {0};
+    call_write_reply(call, &reply);
+    bool accepted = text_starts_with(reply.bytes, "{\"ok\":true");
+    printf("%-62s %6.1f ms, of %d turns%s\n", title, (double)longest / 1000, turns,
+           accepted ? "" : ", refused");
+    buffer_free(&reply);
+    call_free(call);
+}
+
+static void with_a_long_line(struct direct *direct)
+{
+    direct_do(direct, "reserve tenant=group0 profile=7g.40gb count=8 duration=7d");
+    for (int i = 1; i < LIVE; i++)
+        direct_do(direct, "reserve tenant=group%d profile=%s duration=%dh start=asap earlier=true",
+                  i % TENANT_COUNT, i % 3 == 0 ? "3g.20gb" : "1g.5gb", 1 + i % 8);
+
+    measure(direct, "release, with 10,000 in line on 8 GPUs", "release id=1");
+    measure(direct, "gpu.down, with 10,000 in line on 8 GPUs", "gpu.down gpu=node0:0");
+    measure(direct, "gpu.resume, with 10,000 in line on 8 GPUs", "gpu.resume gpu=node0:0");
+}
+
+static void measure_batch(struct direct *direct)
+{
+    struct buffer line = {0};
+    buffer_add(&line, "{\"op\":\"allocate\",\"tenant\":\"group0\",\"duration\":7200,"
+                      "\"start\":\"2027-03-25T00:00:00Z\",\"workloads\":[");
+    for (int i = 0; i < BATCH_SIZE; i++)
+        buffer_format(&line, "%s{\"name\":\"job%d\",\"min_compute_slices\":%d}", i > 0 ? "," : "",
+                      i, 1 + i % 2);
+    buffer_add(&line, "]}");
+    measure(direct, "allocate of 4,096 workloads, on 64 GPUs", line.bytes);
+    buffer_free(&line);
+}
+
+static void with_a_full_month(struct direct *direct)
+{
+    uint64_t random = 1;
+    while (direct->ledger->bookings.count < LIVE) {
+        struct buffer line = {0};
+        struct wanted wanted =
+            wanted_draw(&random, (struct window){BENCH_NOW + HOUR, BENCH_NOW + 28 * DAY});
+        wanted_spell(&wanted, &line);
+        direct_try(direct, line.bytes);
+        buffer_free(&line);
+    }
+
+    measure_batch(direct);
+    measure(direct, "gpu.down, on 64 GPUs", "gpu.down gpu=node0:0");
+    measure(
+        direct, "maintenance of a node for a month, dry run, on 64 GPUs",
+        "maintenance.add node=node1 start=now end=2027-04-22T00:00:00Z force=true dry_run=true");
+    measure(direct, "maintenance of a node for a month, on 64 GPUs",
+            "maintenance.add node=node1 start=now end=2027-04-22T00:00:00Z");
+    measure(direct, "maintenance of a node for a month, forced, on 64 GPUs",
+            "maintenance.add node=node2 start=now end=2027-04-22T00:00:00Z force=true");
+    measure(direct, "calendar of 92 days, on 64 GPUs", "calendar days=92 steps=512");
+}
+
+static void in_a_new_ledger(const char *path, int gpus, void (*scenario)(struct direct *))
+{
+    struct direct direct;
+    direct_create(&direct, path, BENCH_NOW, gpus);
+    scenario(&direct);
+    direct_close(&direct);
+    unlink(path);
+}
+
+int main(int count, char **words)
+{
+    if (count != 2 || access(words[1], F_OK) == 0)
+        errx(2, "usage: stalls NEW_FILE");
+
+    in_a_new_ledger(words[1], 8, with_a_long_line);
+    in_a_new_ledger(words[1], 64, with_a_full_month);
+    return 0;
+}
