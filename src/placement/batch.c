@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    WORK_PER_PLACE = 32
+};
+
 void batch_open(struct batch *batch, const struct calendar *calendar, const struct model *model,
                 struct pins pins, struct window window, struct allowance allowance,
                 struct budget *budget)
@@ -83,10 +87,9 @@ bool batch_place(struct batch *batch, const struct demand *demand)
     list_wishes(batch, demand, wishes);
 
     struct moves moves = {0};
-    double cost = 0;
     int freely =
-        policy_place(batch->calendar, POLICY_POOREST_BLOCK, ANYWHERE, wishes, count, &cost);
-    budget_spend(batch->budget, (int64_t)count * batch->calendar->gpus.count);
+        policy_place(batch->calendar, POLICY_POOREST_BLOCK, ANYWHERE, wishes, count).placed;
+    budget_spend(batch->budget, (int64_t)WORK_PER_PLACE * (count + batch->calendar->gpus.count));
     if (freely < count && !place_by_moving(batch->calendar, wishes, count, batch->budget, &moves)) {
         free(wishes);
         return false;

@@ -19,7 +19,12 @@ void calendar_add_gpu(struct calendar *calendar, const struct model *model, int 
 void calendar_move_gpu(struct calendar *calendar, int gpu, int node)
 {
     calendar->gpus.items[gpu].node = node;
-    calendar->node_count = MAXIMUM(calendar->node_count, node + 1);
+    while (calendar->nodes.count <= node)
+        VECTOR_PUSH(&calendar->nodes, (struct gpu_range){0});
+
+    struct gpu_range *range = &calendar->nodes.items[node];
+    range->first = range->end == 0 ? gpu : MINIMUM(range->first, gpu);
+    range->end = MAXIMUM(range->end, gpu + 1);
 }
 
 void calendar_free(struct calendar *calendar)
@@ -33,6 +38,7 @@ void calendar_free(struct calendar *calendar)
         timeline_close(&gpu->use);
     }
     VECTOR_FREE(&calendar->gpus);
+    VECTOR_FREE(&calendar->nodes);
     *calendar = (struct calendar){0};
 }
 
@@ -83,13 +89,14 @@ int64_t calendar_use(const struct calendar *calendar, int gpu, struct window win
     return timeline_union(&calendar->gpus.items[gpu].use, window);
 }
 
-bool calendar_offers(const struct calendar *calendar, int gpu, const struct model *model,
-                     struct pins pins)
+struct gpu_range calendar_range(const struct calendar *calendar, struct pins pins)
 {
-    const struct gpu_calendar *entry = &calendar->gpus.items[gpu];
-    return entry->in_service && entry->model == model &&
-           (pins.gpu == ANYWHERE || pins.gpu == gpu) &&
-           (pins.node == ANYWHERE || pins.node == entry->node);
+    if (pins.gpu != ANYWHERE)
+        return (struct gpu_range){pins.gpu, pins.gpu + 1};
+    if (pins.node == ANYWHERE)
+        return (struct gpu_range){0, calendar->gpus.count};
+    return pins.node < calendar->nodes.count ? calendar->nodes.items[pins.node]
+                                             : (struct gpu_range){0};
 }
 
 uint32_t wish_free_starts(const struct hold *wish, uint32_t taken)

@@ -51,9 +51,15 @@ struct gpu_calendar {
     struct sorted lanes[SLOT_LIMIT]; /* The holds that begin at each slot, by time. */
 };
 
+/* The GPUs from `first` on, before `end`. */
+struct gpu_range {
+    int first;
+    int end;
+};
+
 struct calendar {
     VECTOR(struct gpu_calendar) gpus;
-    int node_count;
+    VECTOR(struct gpu_range) nodes; /* Each has all of its node's GPUs, and perhaps others. */
     int64_t now;
     int64_t hold_count;
     int64_t held_seconds;
@@ -93,8 +99,17 @@ static inline uint32_t taken_bits(int64_t use)
 int64_t calendar_use(const struct calendar *calendar, int gpu, struct window window);
 
 /* Whether the GPU is in service, of the model, and allowed by the pins. */
-bool calendar_offers(const struct calendar *calendar, int gpu, const struct model *model,
-                     struct pins pins);
+static inline bool calendar_offers(const struct calendar *calendar, int gpu,
+                                   const struct model *model, struct pins pins)
+{
+    const struct gpu_calendar *entry = &calendar->gpus.items[gpu];
+    return entry->in_service && entry->model == model &&
+           (pins.gpu == ANYWHERE || pins.gpu == gpu) &&
+           (pins.node == ANYWHERE || pins.node == entry->node);
+}
+
+/* No GPU outside this range is allowed by the pins. */
+struct gpu_range calendar_range(const struct calendar *calendar, struct pins pins);
 
 /* The starts that the wish's pins allow around `taken`. */
 uint32_t wish_free_starts(const struct hold *wish, uint32_t taken);

@@ -21,32 +21,56 @@ struct budget place_request_budget(const struct calendar *calendar)
     return (struct budget){DECISIONS_PER_REQUEST * place_decision_work(calendar)};
 }
 
+static bool is_better(struct placing a, struct placing b)
+{
+    return a.rank != b.rank ? a.rank < b.rank : a.cost < b.cost;
+}
+
+/* Nodes are tried in the order of their GPUs, since their own numbers may differ after a restart.
+ * The shortlist grows for as long as every node on it would have a profile locked out. */
+static int choose_node(const struct calendar *calendar, enum policy policy, struct hold *wishes,
+                       int count)
+{
+    bool *tried = NEW_ARRAY(bool, calendar->nodes.count);
+    struct placing best = {0};
+    int chosen = ANYWHERE;
+    int shortlisted = 0;
+
+    for (int gpu = 0; gpu < calendar->gpus.count; gpu++) {
+        int node = calendar->gpus.items[gpu].node;
+        if (tried[node] || !calendar_offers(calendar, gpu, wishes->profile->model, wishes->pins))
+            continue;
+        tried[node] = true;
+
+        struct placing placing = policy_place(calendar, policy, node, wishes, count);
+        if (placing.placed < count)
+            continue;
+        if (chosen == ANYWHERE || is_better(placing, best)) {
+            chosen = node;
+            best = placing;
+        }
+        if (++shortlisted >= SHORTLIST_LENGTH && best.rank == 0)
+            break;
+    }
+    free(tried);
+    return chosen;
+}
+
 static bool place_freely(const struct calendar *calendar, enum policy policy, struct hold *wishes,
                          int count)
 {
-    double cost = 0;
     if (count == 1 || wishes->pins.node != ANYWHERE)
-        return policy_place(calendar, policy, ANYWHERE, wishes, count, &cost) == count;
+        return policy_place(calendar, policy, ANYWHERE, wishes, count).placed == count;
 
-    int best = ANYWHERE;
-    double least = 0;
-    for (int node = 0; node < calendar->node_count; node++) {
-        if (policy_place(calendar, policy, node, wishes, count, &cost) < count)
-            continue;
-        if (best == ANYWHERE || cost < least || (cost == least && wishes->gpu < best)) {
-            best = wishes->gpu;
-            least = cost;
-        }
-    }
-    return best != ANYWHERE && policy_place(calendar, policy, calendar->gpus.items[best].node,
-                                            wishes, count, &cost) == count;
+    int node = choose_node(calendar, policy, wishes, count);
+    return node != ANYWHERE && policy_place(calendar, policy, node, wishes, count).placed == count;
 }
 
 /* Whether some node would have room if every promise were gone. */
 static bool only_promises_are_in_the_way(const struct calendar *calendar, const struct hold *wishes,
                                          int count)
 {
-    int *room = NEW_ARRAY(int, calendar->node_count);
+    int *room = NEW_ARRAY(int, calendar->nodes.count);
     bool enough = false;
     for (int gpu = 0; gpu < calendar->gpus.count && !enough; gpu++) {
         uint32_t blocked = 0;
@@ -67,26 +91,6 @@ static bool only_promises_are_in_the_way(const struct calendar *calendar, const 
     }
     free(room);
     return enough;
-}
-
-/* Even if promises could change places from one instant to the next, there must be room. */
-static bool fits_at_every_instant(const struct calendar *calendar, const struct hold *wish,
-                                  int count, struct budget *budget)
-{
-    const struct model *model = wish->profile->model;
-    if (!model->nests)
-        return true;
-
-    struct demand demand = {0};
-    demand.counts[wish->profile->index] = count;
-    struct supplies supplies = {0};
-    supply_survey(calendar, model, NO_PINS, wish->window, budget, &supplies);
-
-    bool fits = true;
-    for (int i = 0; i < supplies.count && fits; i++)
-        fits = supply_suffices(&supplies.items[i], model, &demand);
-    VECTOR_FREE(&supplies);
-    return fits;
 }
 
 bool place_by_moving(const struct calendar *calendar, struct hold *wishes, int count,
@@ -110,6 +114,6 @@ bool place(const struct calendar *calendar, enum policy policy, struct hold *wis
         wishes[i].gpu = ANYWHERE;
     budget_spend(budget, (int64_t)WORK_PER_GPU_LOOK * calendar->gpus.count);
     return only_promises_are_in_the_way(calendar, wishes, count) &&
-           fits_at_every_instant(calendar, wishes, count, budget) &&
+           supply_fits_throughout(calendar, wishes, count, budget) &&
            place_by_moving(calendar, wishes, count, budget, moves);
 }

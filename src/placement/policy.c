@@ -1,5 +1,6 @@
 #include "placement/policy.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "placement/worth.h"
@@ -11,10 +12,10 @@ const char *const policy_names[POLICY_COUNT] = {
 /* Losses this close are ties, whatever the rounding. */
 #define TOLERANCE 1e-3
 
-/* Less is better: `rank` decides, then `cost`, then the GPU's number, then `taste`. */
+/* Among places of one rank less is better: `cost` decides, then the GPU's number, then `taste`. */
 struct choice {
+    int gpu;
     int slot; /* ANYWHERE if the GPU has no room. */
-    int rank;
     double cost;
     int taste;
 };
@@ -49,21 +50,37 @@ static int taste_for(const struct profile *profile, int slot)
     return -options_around(model, profile_footprint(profile, slot)) * SLOT_LIMIT + slot;
 }
 
+/* Any place of a lower rank, on any GPU, comes before those of a higher one. */
+static int rank_of(enum policy policy, const struct profile *profile, int slot)
+{
+    if (policy == POLICY_POOREST_BLOCK)
+        return profile_block(profile, slot)->options;
+    return policy == POLICY_MIGBOOK ? (int)(profile->locking_starts >> slot & 1) : 0;
+}
+
+static int shortlist_length(enum policy policy)
+{
+    if (policy == POLICY_FIRST_FIT || policy == POLICY_DRIVER_ORDER)
+        return 1;
+    if (policy == POLICY_BEST_FIT || policy == POLICY_LEAST_FRAGMENTATION)
+        return INT_MAX;
+    return SHORTLIST_LENGTH;
+}
+
 static struct choice judge(enum policy policy, const struct profile *profile, int slot,
-                           uint32_t taken, struct outlook *outlook)
+                           struct outlook *outlook)
 {
     const struct model *model = profile->model;
+    uint32_t taken = outlook->taken;
     uint32_t footprint = profile_footprint(profile, slot);
     struct choice choice = {.slot = slot, .taste = slot};
 
     switch (policy) {
     case POLICY_MIGBOOK:
-        choice.rank = (int)(profile->locking_starts >> slot & 1);
         choice.cost = outlook_loss(outlook, footprint);
         choice.taste = -slot;
         break;
     case POLICY_POOREST_BLOCK:
-        choice.rank = profile_block(profile, slot)->options;
         choice.cost = outlook_loss(outlook, footprint);
         break;
     case POLICY_BEST_FIT:
@@ -82,100 +99,148 @@ static struct choice judge(enum policy policy, const struct profile *profile, in
     return choice;
 }
 
-static int compare_choices(const struct choice *a, const struct choice *b)
+static int compare_costs(const struct choice *a, const struct choice *b)
 {
-    if (a->slot == ANYWHERE || b->slot == ANYWHERE)
-        return (a->slot == ANYWHERE) - (b->slot == ANYWHERE);
-    if (a->rank != b->rank)
-        return a->rank - b->rank;
     return (a->cost > b->cost + TOLERANCE) - (a->cost < b->cost - TOLERANCE);
 }
 
-static struct choice best_on_gpu(const struct calendar *calendar, enum policy policy, int gpu,
-                                 const struct hold *wish, uint32_t claimed)
-{
-    struct choice best = {.slot = ANYWHERE};
-    uint32_t taken = taken_bits(calendar_use(calendar, gpu, wish->window)) | claimed;
-    uint32_t starts = wish_free_starts(wish, taken);
-    if (starts == 0)
-        return best;
+/* One pass over the GPUs, which gives the places of one rank to wishes that are all alike. */
+struct sweep {
+    const struct calendar *calendar;
+    enum policy policy;
+    uint32_t *claimed; /* By GPU: the slots that the wishes have got so far. */
+    struct placing placing;
 
+    const struct hold *wish;
+    struct pins pins;
+    int rank;
+    uint32_t starts;
+    struct gpu_range unseen;
+    VECTOR(struct choice) shortlist; /* In the order of the GPUs. */
+};
+
+static struct choice best_on_gpu(const struct sweep *sweep, int gpu)
+{
+    const struct profile *profile = sweep->wish->profile;
+    struct choice best = {.slot = ANYWHERE};
     struct outlook outlook;
-    outlook_take(&outlook, calendar, gpu, wish->window, claimed);
-    for (; starts != 0; starts &= starts - 1) {
-        struct choice choice = judge(policy, wish->profile, lowest_bit(starts), taken, &outlook);
-        int order = compare_choices(&choice, &best);
+    outlook_begin(&outlook, sweep->calendar, gpu, sweep->wish->window, sweep->claimed[gpu]);
+
+    for (uint32_t starts = sweep->starts & profile_free_starts(profile, outlook.taken); starts != 0;
+         starts &= starts - 1) {
+        struct choice choice = judge(sweep->policy, profile, lowest_bit(starts), &outlook);
+        int order = best.slot == ANYWHERE ? -1 : compare_costs(&choice, &best);
         if (order < 0 || (order == 0 && choice.taste < best.taste))
             best = choice;
     }
+    best.gpu = gpu;
     return best;
 }
 
-/* What is known of one GPU while a batch is placed. */
-struct candidate {
-    uint32_t claimed;
-    struct choice choice;
-    const struct hold *judged_for;
-};
-
-static bool same_request(const struct hold *a, const struct hold *b)
+/* The best place on the shortlist, after filling that up. NULL if there is none left. */
+static struct choice *next_choice(struct sweep *sweep)
 {
-    return a != NULL && a->profile == b->profile && a->pins.slot == b->pins.slot;
+    int length = shortlist_length(sweep->policy);
+    while (sweep->shortlist.count < length && sweep->unseen.first < sweep->unseen.end) {
+        int gpu = sweep->unseen.first++;
+        if (!calendar_offers(sweep->calendar, gpu, sweep->wish->profile->model, sweep->pins))
+            continue;
+        struct choice choice = best_on_gpu(sweep, gpu);
+        if (choice.slot != ANYWHERE)
+            VECTOR_PUSH(&sweep->shortlist, choice);
+    }
+
+    struct choice *best = NULL;
+    FOR_EACH (choice, &sweep->shortlist)
+        if (best == NULL || compare_costs(choice, best) < 0)
+            best = choice;
+    return best;
 }
 
-static bool is_untouched(const struct calendar *calendar, int gpu,
-                         const struct candidate *candidate)
+/* Judges a GPU on the shortlist anew, and strikes it off if it is full. */
+static void review(struct sweep *sweep, struct choice *choice)
 {
-    return candidate->claimed == 0 && calendar->gpus.items[gpu].use.count == 2;
+    *choice = best_on_gpu(sweep, choice->gpu);
+    if (choice->slot != ANYWHERE)
+        return;
+
+    const struct choice *last = &sweep->shortlist.items[--sweep->shortlist.count];
+    memmove(choice, choice + 1, (size_t)(last - choice) * sizeof *choice);
 }
 
-static int choose_gpu(const struct calendar *calendar, enum policy policy, int node,
-                      const struct hold *wish, struct candidate *candidates)
+/* Returns how many of the wishes it placed, from the first on. */
+static int place_in_rank(struct sweep *sweep, struct hold *wishes, int count)
 {
-    int best = ANYWHERE;
-    bool seen_untouched = false;
-    for (int gpu = 0; gpu < calendar->gpus.count; gpu++) {
-        struct candidate *candidate = &candidates[gpu];
-        if ((node != ANYWHERE && calendar->gpus.items[gpu].node != node) ||
-            !calendar_offers(calendar, gpu, wish->profile->model, wish->pins))
-            continue;
+    sweep->unseen = calendar_range(sweep->calendar, sweep->pins);
+    sweep->shortlist.count = 0;
 
-        /* GPUs with nothing on them are all alike, and ties go to the first. */
-        bool untouched = is_untouched(calendar, gpu, candidate);
-        if (untouched && seen_untouched)
-            continue;
-        seen_untouched |= untouched;
+    for (int i = 0; i < count; i++) {
+        struct choice *choice = next_choice(sweep);
+        if (choice == NULL)
+            return i;
 
-        if (!same_request(candidate->judged_for, wish)) {
-            candidate->choice = best_on_gpu(calendar, policy, gpu, wish, candidate->claimed);
-            candidate->judged_for = wish;
+        wishes[i].gpu = choice->gpu;
+        wishes[i].slot = choice->slot;
+        sweep->claimed[choice->gpu] |= profile_footprint(wishes[i].profile, choice->slot);
+        sweep->placing.placed++;
+        sweep->placing.rank += sweep->rank;
+        sweep->placing.cost += choice->cost;
+        if (i + 1 < count)
+            review(sweep, choice);
+    }
+    return count;
+}
+
+/* Sets the sweep to those of `starts` that have the lowest rank. */
+static void take_lowest_rank(struct sweep *sweep, uint32_t starts)
+{
+    sweep->rank = INT_MAX;
+    for (; starts != 0; starts &= starts - 1) {
+        int rank = rank_of(sweep->policy, sweep->wish->profile, lowest_bit(starts));
+        if (rank < sweep->rank) {
+            sweep->rank = rank;
+            sweep->starts = 0;
         }
-        if (candidate->choice.slot != ANYWHERE &&
-            (best == ANYWHERE || compare_choices(&candidate->choice, &candidates[best].choice) < 0))
-            best = gpu;
+        if (rank == sweep->rank)
+            sweep->starts |= 1U << lowest_bit(starts);
     }
-    return best;
 }
 
-int policy_place(const struct calendar *calendar, enum policy policy, int node, struct hold *wishes,
-                 int count, double *cost)
+static void place_alike(struct sweep *sweep, int node, struct hold *wishes, int count)
 {
-    struct candidate *candidates = NEW_ARRAY(struct candidate, calendar->gpus.count);
+    sweep->wish = wishes;
+    sweep->pins = wishes->pins;
+    if (sweep->pins.node == ANYWHERE)
+        sweep->pins.node = node;
+    if (node != ANYWHERE && node != sweep->pins.node)
+        return;
+
     int placed = 0;
-    *cost = 0;
-
-    for (struct hold *wish = wishes; wish < wishes + count; wish++) {
-        wish->gpu = choose_gpu(calendar, policy, node, wish, candidates);
-        if (wish->gpu == ANYWHERE)
-            continue;
-
-        struct candidate *chosen = &candidates[wish->gpu];
-        wish->slot = chosen->choice.slot;
-        chosen->claimed |= profile_footprint(wish->profile, wish->slot);
-        chosen->judged_for = NULL;
-        *cost += chosen->choice.rank * (double)FOREVER + chosen->choice.cost;
-        placed++;
+    for (uint32_t starts = wish_free_starts(wishes, 0); starts != 0 && placed < count;
+         starts &= ~sweep->starts) {
+        take_lowest_rank(sweep, starts);
+        placed += place_in_rank(sweep, wishes + placed, count - placed);
     }
-    free(candidates);
-    return placed;
+}
+
+static bool are_alike(const struct hold *a, const struct hold *b)
+{
+    return a->profile == b->profile && memcmp(&a->pins, &b->pins, sizeof a->pins) == 0;
+}
+
+struct placing policy_place(const struct calendar *calendar, enum policy policy, int node,
+                            struct hold *wishes, int count)
+{
+    struct sweep sweep = {.calendar = calendar, .policy = policy};
+    sweep.claimed = NEW_ARRAY(uint32_t, calendar->gpus.count);
+
+    for (int first = 0, end = 0; first < count; first = end) {
+        for (; end < count && are_alike(&wishes[first], &wishes[end]); end++)
+            wishes[end].gpu = ANYWHERE;
+        place_alike(&sweep, node, wishes + first, end - first);
+    }
+
+    VECTOR_FREE(&sweep.shortlist);
+    free(sweep.claimed);
+    return sweep.placing;
 }

@@ -18,7 +18,20 @@ enum policy {
 
 extern const char *const policy_names[POLICY_COUNT];
 
-/* Gives each wish in turn the best free place on `node`, or on any. All have the same window.
- * Returns how many found one, leaves the others at ANYWHERE, and sums their cost in `*cost`. */
-int policy_place(const struct calendar *calendar, enum policy policy, int node, struct hold *wishes,
-                 int count, double *cost);
+/* The service weighs this many GPUs or nodes, the first that have room, so that a decision costs
+ * about the same in a fleet of any size. Where room is short, there are seldom more. */
+enum {
+    SHORTLIST_LENGTH = 8
+};
+
+/* What some wishes got. */
+struct placing {
+    int placed;
+    int rank;    /* Summed. For POLICY_MIGBOOK, how many lock a larger profile out. */
+    double cost; /* Summed. It counts only between equal ranks. */
+};
+
+/* Gives each wish in turn the best free place on `node`, or on any, and leaves at ANYWHERE those
+ * that find none. All have the same window. */
+struct placing policy_place(const struct calendar *calendar, enum policy policy, int node,
+                            struct hold *wishes, int count);

@@ -156,6 +156,25 @@ void supply_survey(const struct calendar *calendar, const struct model *model, s
     VECTOR_FREE(&changes);
 }
 
+bool supply_fits_throughout(const struct calendar *calendar, const struct hold *wish, int count,
+                            struct budget *budget)
+{
+    const struct model *model = wish->profile->model;
+    if (!model->nests)
+        return true;
+
+    struct demand demand = {0};
+    demand.counts[wish->profile->index] = count;
+    struct supplies supplies = {0};
+    supply_survey(calendar, model, NO_PINS, wish->window, budget, &supplies);
+
+    bool fits = true;
+    for (int i = 0; i < supplies.count && fits; i++)
+        fits = supply_suffices(&supplies.items[i], model, &demand);
+    VECTOR_FREE(&supplies);
+    return fits;
+}
+
 /* A rise or fall in what is taken, summed over the eligible GPUs. */
 struct shift {
     int64_t time;

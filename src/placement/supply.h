@@ -40,5 +40,10 @@ bool supply_suffices(const struct supply *supply, const struct model *model,
 void supply_survey(const struct calendar *calendar, const struct model *model, struct pins pins,
                    struct window window, struct budget *budget, struct supplies *supplies);
 
+/* Whether `count` like the wish would fit at every instant of its window, if promises could change
+ * places from one instant to the next. A "no" proves that no rearrangement has room. */
+bool supply_fits_throughout(const struct calendar *calendar, const struct hold *wish, int count,
+                            struct budget *budget);
+
 /* Whether the free slices and slots add up to enough at every instant, wherever they lie. */
 bool supply_adds_up(const struct calendar *calendar, const struct hold *wish, int count);

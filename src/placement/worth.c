@@ -18,7 +18,7 @@ static void record(int64_t *times, uint32_t slots, int64_t time)
 static void look_back(struct outlook *outlook, uint32_t open, int64_t now)
 {
     int64_t edge = outlook->window.start;
-    const struct step *step = timeline_at(&outlook->gpu->use, edge - 1);
+    const struct step *step = outlook->first - (outlook->first->start == edge);
     for (int looked = 0; open != 0 && edge > now && looked < LOOK_LIMIT; looked++) {
         record(outlook->free_since, open & taken_bits(step->value), edge);
         open &= ~taken_bits(step->value);
@@ -31,7 +31,7 @@ static void look_back(struct outlook *outlook, uint32_t open, int64_t now)
 static void look_ahead(struct outlook *outlook, uint32_t open)
 {
     int64_t edge = outlook->window.end;
-    const struct step *step = timeline_at(&outlook->gpu->use, edge);
+    const struct step *step = outlook->end - (outlook->end->start > edge);
     for (int looked = 0; open != 0 && edge < FOREVER && looked < LOOK_LIMIT; looked++) {
         record(outlook->free_until, open & taken_bits(step->value), edge);
         open &= ~taken_bits(step->value);
@@ -40,21 +40,36 @@ static void look_ahead(struct outlook *outlook, uint32_t open)
     record(outlook->free_until, open, outlook->window.end + HORIZON);
 }
 
-void outlook_take(struct outlook *outlook, const struct calendar *calendar, int gpu,
-                  struct window window, uint32_t claimed)
+static void look_around(struct outlook *outlook)
 {
-    outlook->gpu = &calendar->gpus.items[gpu];
-    outlook->window = window;
-    outlook->claimed = claimed;
-    outlook->taken = taken_bits(calendar_use(calendar, gpu, window)) | claimed;
-    outlook->known = 0;
+    const struct calendar *calendar = outlook->calendar;
     outlook->typical = TYPICAL_DURATIONS *
-                       (double)(calendar->held_seconds + window_length(window)) /
+                       (double)(calendar->held_seconds + window_length(outlook->window)) /
                        (double)(calendar->hold_count + 1);
 
-    uint32_t slots = (1U << outlook->gpu->model->slots) - 1;
+    uint32_t slots = (1U << outlook->model->slots) - 1;
     look_back(outlook, slots, calendar->now);
     look_ahead(outlook, slots);
+}
+
+void outlook_begin(struct outlook *outlook, const struct calendar *calendar, int gpu,
+                   struct window window, uint32_t claimed)
+{
+    const struct gpu_calendar *entry = &calendar->gpus.items[gpu];
+    const struct step *step = timeline_at(&entry->use, window.start);
+    outlook->first = step;
+
+    int64_t use = 0;
+    for (; step->start < window.end; step++)
+        use |= step->value;
+
+    outlook->calendar = calendar;
+    outlook->model = entry->model;
+    outlook->window = window;
+    outlook->end = step;
+    outlook->claimed = claimed;
+    outlook->taken = taken_bits(use) | claimed;
+    outlook->known = 0;
 }
 
 static double worth(const struct outlook *outlook, int64_t start, int64_t end)
@@ -70,8 +85,7 @@ static double worth_as_it_is(const struct outlook *outlook, uint32_t slots, stru
     int64_t since = around.start;
     double sum = 0;
     if ((outlook->taken & slots) != 0) {
-        for (const struct step *step = timeline_at(&outlook->gpu->use, window.start);
-             step->start < window.end; step++) {
+        for (const struct step *step = outlook->first; step < outlook->end; step++) {
             if ((taken_bits(step->value) & slots) == 0)
                 continue;
             int64_t until = MAXIMUM(step->start, window.start);
@@ -100,7 +114,10 @@ static double block_loss(const struct outlook *outlook, const struct block *bloc
 
 double outlook_loss(struct outlook *outlook, uint32_t slots)
 {
-    const struct model *model = outlook->gpu->model;
+    const struct model *model = outlook->model;
+    if (outlook->known == 0)
+        look_around(outlook);
+
     double loss = 0;
     for (int i = 0; i < model->block_count; i++) {
         if ((model->blocks[i].slots & slots) == 0)

@@ -7,21 +7,25 @@
 
 #include "placement/calendar.h"
 
-/* One GPU as seen from one window. */
+/* One GPU as seen from one window. All below `taken` is worked out when it is first needed. */
 struct outlook {
-    const struct gpu_calendar *gpu;
+    const struct calendar *calendar;
+    const struct model *model;
     struct window window;
-    uint32_t claimed; /* Slots given to other wishes for the same window. */
-    uint32_t taken;
+    const struct step *first; /* The GPU's steps that overlap the window, */
+    const struct step *end;   /* and the one after them. */
+    uint32_t claimed;         /* Slots given to other wishes for the same window. */
+    uint32_t taken;           /* At any time in the window, or claimed. */
+
+    uint64_t known; /* A bit for each block whose loss has been worked out. */
+    double block_loss[BLOCK_LIMIT];
     double typical; /* T */
     int64_t free_since[SLOT_LIMIT];
     int64_t free_until[SLOT_LIMIT];
-    uint64_t known; /* A bit for each block whose loss has been worked out. */
-    double block_loss[BLOCK_LIMIT];
 };
 
-void outlook_take(struct outlook *outlook, const struct calendar *calendar, int gpu,
-                  struct window window, uint32_t claimed);
+void outlook_begin(struct outlook *outlook, const struct calendar *calendar, int gpu,
+                   struct window window, uint32_t claimed);
 
 /* The worth that is lost if these slots are taken for the window. */
 double outlook_loss(struct outlook *outlook, uint32_t slots);
