@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "base/time_text.h"
+#include "timing.h"
 
 static const char *const profile_names[] = {"1g.5gb",  "1g.10gb", "2g.10gb",
                                             "3g.20gb", "4g.20gb", "7g.40gb"};
@@ -16,7 +16,7 @@ static const int mixes[MIX_COUNT][LENGTH(profile_names)] = {
     {180, 90, 30, 30, 90, 180},
 };
 
-static const struct profile *draw_profile(const struct model *model, int mix, uint64_t *random)
+const struct profile *draw_profile(const struct model *model, int mix, uint64_t *random)
 {
     int index = 0;
     for (int left = random_below(random, 600); left >= mixes[mix][index]; index++)
@@ -67,7 +67,7 @@ void simulation_open(struct simulation *simulation, const struct model *model, i
 {
     *simulation = (struct simulation){.policy = policy};
     for (int gpu = 0; gpu < gpus; gpu++)
-        calendar_add_gpu(&simulation->calendar, model, 0);
+        calendar_add_gpu(&simulation->calendar, model, gpu / GPUS_PER_NODE);
 }
 
 void simulation_close(struct simulation *simulation)
@@ -75,6 +75,7 @@ void simulation_close(struct simulation *simulation)
     calendar_free(&simulation->calendar);
     VECTOR_FREE(&simulation->holds);
     VECTOR_FREE(&simulation->live);
+    VECTOR_FREE(&simulation->decision_microseconds);
 }
 
 static void advance(struct simulation *simulation, int64_t now)
@@ -123,9 +124,9 @@ bool simulation_submit(struct simulation *simulation, const struct job *job)
                         .pins = NO_PINS};
     struct moves moves = {0};
     struct budget budget = place_request_budget(&simulation->calendar);
-    int64_t before = monotonic_microseconds();
+    double before = processor_microseconds();
     bool placed = place(&simulation->calendar, simulation->policy, &wish, 1, &budget, &moves);
-    simulation->last_decision_microseconds = monotonic_microseconds() - before;
+    VECTOR_PUSH(&simulation->decision_microseconds, processor_microseconds() - before);
 
     if (placed) {
         apply_moves(simulation, &moves);

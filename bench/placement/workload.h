@@ -2,6 +2,7 @@
 #pragma once
 
 #include "placement/place.h"
+#include "timing.h"
 
 struct job {
     int64_t submit;
@@ -16,8 +17,11 @@ struct jobs {
 };
 
 enum {
-    MIX_COUNT = 4
+    MIX_COUNT = 4,
+    GPUS_PER_NODE = 8,
 };
+
+const struct profile *draw_profile(const struct model *model, int mix, uint64_t *random);
 
 /* Poisson starts at a load of 1.0, lognormal durations of mean 4 hours, and for the fraction
  * `ahead` a lead of 1 to 72 hours. `mix` weights the profiles: even, small, large or both ends. */
@@ -32,7 +36,7 @@ struct simulation {
     int64_t slice_seconds;
     int rescues;
     int moves;
-    int64_t last_decision_microseconds;
+    struct samples decision_microseconds;
 };
 
 void simulation_open(struct simulation *simulation, const struct model *model, int gpus,
