@@ -77,7 +77,7 @@ static void normalize(struct buffer *text)
     buffer_cut(text, length);
 }
 
-static bool decode(const char *path, struct buffer *text, struct error *error)
+bool file_decode_text(const char *path, struct buffer *text, struct error *error)
 {
     if (text_starts_with(buffer_text(text), "PK\x03\x04"))
         return FAIL_INPUT(error, "%s is a workbook or an archive; save it as CSV", path);
@@ -94,7 +94,7 @@ bool file_read_text(const char *path, struct buffer *text, struct error *error)
 {
     if (text_equal(path, "-"))
         return read_all(stdin, "standard input", text, error) &&
-               decode("standard input", text, error);
+               file_decode_text("standard input", text, error);
 
     FILE *file = fopen(path, "rbe");
     if (file == NULL)
@@ -102,7 +102,7 @@ bool file_read_text(const char *path, struct buffer *text, struct error *error)
 
     bool complete = read_all(file, path, text, error);
     fclose(file);
-    return complete && decode(path, text, error);
+    return complete && file_decode_text(path, text, error);
 }
 
 static bool write_and_sync(int descriptor, const struct buffer *content)

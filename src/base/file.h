@@ -11,6 +11,9 @@
  * mark. UTF-16 and Windows-1252 are converted, and no-break spaces become spaces. */
 bool file_read_text(const char *path, struct buffer *text, struct error *error);
 
+/* The same for bytes that are already in `text`. `path` is for the error. */
+bool file_decode_text(const char *path, struct buffer *text, struct error *error);
+
 /* Replaces `path` in one step, durably. The umask applies to `mode`. */
 bool file_write(const char *path, const struct buffer *content, mode_t mode, struct error *error);
 

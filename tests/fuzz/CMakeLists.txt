@@ -1,0 +1,18 @@
+option(MIGBOOK_FUZZ "Link the fuzz targets with libFuzzer; scripts/fuzz does this" OFF)
+
+# Every build compiles the targets, so that they keep up with the code.
+add_library(fuzz_support OBJECT fuzz.c ${PROJECT_SOURCE_DIR}/cli/local_time.c)
+target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(fuzz_support PUBLIC wire mig)
+
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${sources})
+  cmake_path(GET source STEM target)
+  if(MIGBOOK_FUZZ)
+    add_executable(${target} ${source})
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${target} OBJECT ${source})
+  endif()
+  target_link_libraries(${target} fuzz_support)
+endforeach()
