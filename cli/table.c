@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/csv.h"
@@ -10,13 +9,13 @@
 
 void table_cell(struct table *table, const char *format, ...)
 {
-    char *text = NULL;
+    struct buffer cell = {0};
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    buffer_format_list(&cell, format, arguments);
     va_end(arguments);
-    INVARIANT(length >= 0);
 
+    char *text = buffer_take(&cell);
     text_make_printable(text);
     VECTOR_PUSH(&table->cells, text);
 }

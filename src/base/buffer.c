@@ -1,6 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,7 +31,25 @@ void buffer_add(struct buffer *buffer, const char *text)
 
 void buffer_add_char(struct buffer *buffer, char character)
 {
-    buffer_add_bytes(buffer, &character, 1);
+    char *end = make_room(buffer, 1);
+    end[0] = character;
+    end[1] = '\0';
+    buffer->length++;
+}
+
+void buffer_add_integer(struct buffer *buffer, int64_t integer)
+{
+    char text[sizeof "-9223372036854775808"];
+    char *first = text + sizeof text;
+    uint64_t rest = integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer;
+    do {
+        *--first = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+
+    if (integer < 0)
+        *--first = '-';
+    buffer_add_bytes(buffer, first, (size_t)(text + sizeof text - first));
 }
 
 void buffer_repeat(struct buffer *buffer, const char *text, int times)
@@ -41,17 +58,23 @@ void buffer_repeat(struct buffer *buffer, const char *text, int times)
         buffer_add(buffer, text);
 }
 
-void buffer_format(struct buffer *buffer, const char *format, ...)
+void buffer_format_list(struct buffer *buffer, const char *format, va_list arguments)
 {
     char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    INVARIANT(length >= 0);
+    if (length < 0)
+        out_of_memory();
 
     buffer_add_bytes(buffer, text, (size_t)length);
     free(text);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(buffer, format, arguments);
+    va_end(arguments);
 }
 
 void buffer_join(struct buffer *buffer, const char *separator, const char *item)

@@ -1,7 +1,9 @@
 /* Text that grows as it is written. A zeroed buffer is empty. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -14,8 +16,10 @@ struct buffer {
 void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char character);
+void buffer_add_integer(struct buffer *buffer, int64_t integer);
 void buffer_repeat(struct buffer *buffer, const char *text, int times);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+void buffer_format_list(struct buffer *buffer, const char *format, va_list arguments);
 
 /* Adds an item to a list, with `separator` before all but the first. */
 void buffer_join(struct buffer *buffer, const char *separator, const char *item);

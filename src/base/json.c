@@ -4,28 +4,25 @@
 
 #include "base/time_text.h"
 
-static cJSON *made(cJSON *value)
+static void *allocate_for_cjson(size_t size)
 {
-    INVARIANT(value != NULL);
-    return value;
+    return reallocate(NULL, size);
 }
 
-void json_print(struct buffer *out, const cJSON *value)
+/* With this no cJSON call fails for want of memory, which it would report as it does bad input. */
+__attribute__((constructor)) static void install_allocator(void)
 {
-    char *text = cJSON_PrintUnformatted(value);
-    INVARIANT(text != NULL);
-    buffer_add(out, text);
-    cJSON_free(text);
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_for_cjson, free});
 }
 
 cJSON *json_object(void)
 {
-    return made(cJSON_CreateObject());
+    return cJSON_CreateObject();
 }
 
 cJSON *json_array(void)
 {
-    return made(cJSON_CreateArray());
+    return cJSON_CreateArray();
 }
 
 cJSON *json_add(cJSON *parent, const char *key, cJSON *value)
@@ -56,7 +53,7 @@ void json_add_flag(cJSON *parent, const char *key, bool flag)
     json_add(parent, key, cJSON_CreateBool(flag));
 }
 
-/* cJSON prints integers exactly below 1e15, which is 4 million GPU-years of slice-seconds. */
+/* A double holds integers exactly up to 2^53, which is 40 million GPU-years of slice-seconds. */
 void json_add_integer(cJSON *parent, const char *key, int64_t integer)
 {
     json_add_number(parent, key, (double)integer);

@@ -121,27 +121,43 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool check_keys(const cJSON *object, struct error *error)
+static const char *find_repeat_by_sorting(const cJSON *object)
 {
     VECTOR(const char *) keys = {0};
     JSON_FOR_EACH (member, object)
         VECTOR_PUSH(&keys, member->string);
     VECTOR_SORT(&keys, compare_keys);
 
-    bool unique = true;
-    for (int i = 1; i < keys.count && unique; i++)
+    const char *repeat = NULL;
+    for (int i = 1; i < keys.count && repeat == NULL; i++)
         if (strcmp(keys.items[i - 1], keys.items[i]) == 0)
-            unique = FAIL_INPUT(error, "'%.64s' is given twice", keys.items[i]);
+            repeat = keys.items[i];
     VECTOR_FREE(&keys);
-    return unique;
+    return repeat;
+}
+
+/* NULL if every key differs. Comparing all pairs is quickest for the few keys of a request. */
+static const char *find_repeated_key(const cJSON *object)
+{
+    const int few = 16;
+    if (json_count(object) > few)
+        return find_repeat_by_sorting(object);
+
+    JSON_FOR_EACH (member, object)
+        for (const cJSON *later = member->next; later != NULL; later = later->next)
+            if (strcmp(member->string, later->string) == 0)
+                return member->string;
+    return NULL;
 }
 
 static bool check_tree(const cJSON *value, struct error *error)
 {
     if (cJSON_IsNumber(value) && !isfinite(value->valuedouble))
         return FAIL_INPUT(error, "'%.64s' is out of range", text_or(value->string, "a number"));
-    if (cJSON_IsObject(value) && !check_keys(value, error))
-        return false;
+
+    const char *repeat = cJSON_IsObject(value) ? find_repeated_key(value) : NULL;
+    if (repeat != NULL)
+        return FAIL_INPUT(error, "'%.64s' is given twice", repeat);
 
     JSON_FOR_EACH (child, value) {
         if (check_tree(child, error))

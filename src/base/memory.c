@@ -1,14 +1,23 @@
 #include "base/memory.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+_Noreturn void out_of_memory(void)
+{
+    /* Standard error has no buffer to allocate, and exit handlers might ask for one. */
+    fputs(program_invocation_short_name, stderr);
+    fputs(": out of memory\n", stderr);
+    _exit(EX_OSERR);
+}
 
 static void *checked(void *block)
 {
-    if (block == NULL) {
-        fputs("migbook: out of memory\n", stderr);
-        abort();
-    }
+    if (block == NULL)
+        out_of_memory();
     return block;
 }
 
@@ -19,7 +28,8 @@ void *allocate(size_t count, size_t size)
 
 void *reallocate(void *block, size_t size)
 {
-    return checked(realloc(block, MAXIMUM(size, 1)));
+    size = MAXIMUM(size, 1);
+    return checked(block != NULL ? realloc(block, size) : malloc(size));
 }
 
 void *duplicate(const void *block, size_t size)

@@ -12,6 +12,9 @@
 /* Negative, zero or positive, as qsort wants it. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Says so on standard error, and ends the process with status 71. */
+_Noreturn void out_of_memory(void);
+
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *block, size_t size) __attribute__((returns_nonnull));

@@ -128,7 +128,8 @@ bool text_to_number(const char *text, double *out)
     return end != text && *end == '\0' && isfinite(*out);
 }
 
-int text_decode(const char *text, size_t length, uint32_t *character)
+/* The bytes in the character at `text`, or 0 if it is not valid UTF-8. */
+static int text_decode(const char *text, size_t length, uint32_t *character)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
@@ -158,7 +159,8 @@ bool text_is_utf8(const char *text, size_t length)
 {
     for (size_t at = 0; at < length;) {
         uint32_t character = 0;
-        int size = text_decode(text + at, length - at, &character);
+        bool ascii = (unsigned char)text[at] < 0x80;
+        int size = ascii ? 1 : text_decode(text + at, length - at, &character);
         if (size == 0)
             return false;
         at += (size_t)size;

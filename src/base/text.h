@@ -54,8 +54,6 @@ const char *text_plural(int64_t count);
 bool text_to_integer(const char *text, int64_t *out);
 bool text_to_number(const char *text, double *out);
 
-/* The bytes in the character at `text`, or 0 if it is not valid UTF-8. */
-int text_decode(const char *text, size_t length, uint32_t *character);
 bool text_is_utf8(const char *text, size_t length);
 
 /* Valid UTF-8 without control characters, and so safe on a terminal. */

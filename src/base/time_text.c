@@ -23,22 +23,65 @@ static bool scan_one_of(const char **cursor, const char *characters)
     return true;
 }
 
+struct date {
+    int year;
+    int month;
+    int day;
+};
+
+/* The arithmetic counts years from March 1, which puts a leap day at a year's end, and gives the
+ * months from there a rhythm of 153 days in five. It is far cheaper than timegm and gmtime. */
+enum {
+    DAYS_TO_1970 = 719468, /* From March 1 of the year 0. */
+    DAYS_IN_400_YEARS = 146097,
+};
+
+static int64_t days_before_year(int64_t year)
+{
+    return 365 * year + year / 4 - year / 100 + year / 400;
+}
+
+static int days_before_month(int months_from_march)
+{
+    return (153 * months_from_march + 2) / 5;
+}
+
+/* A day past the end of its month runs on into the next. */
+static int64_t days_from_date(struct date date)
+{
+    return days_before_year(date.year - (date.month < 3)) +
+           days_before_month((date.month + 9) % 12) + date.day - 1 - DAYS_TO_1970;
+}
+
+static struct date date_from_days(int64_t days)
+{
+    days += DAYS_TO_1970;
+    int64_t year = 400 * days / DAYS_IN_400_YEARS + 1;
+    while (days_before_year(year) > days)
+        year--;
+
+    int day_of_year = (int)(days - days_before_year(year));
+    int months_from_march = (5 * day_of_year + 2) / 153;
+    int month = (months_from_march + 2) % 12 + 1;
+    return (struct date){(int)year + (month < 3), month,
+                         day_of_year - days_before_month(months_from_march) + 1};
+}
+
 bool date_scan(const char **cursor, int64_t *seconds)
 {
     const char *at = *cursor;
-    int year = 0;
-    int month = 0;
-    int day = 0;
-    if (!scan_digits(&at, 4, 4, &year) || !scan_one_of(&at, "-") ||
-        !scan_digits(&at, 2, 2, &month) || !scan_one_of(&at, "-") || !scan_digits(&at, 2, 2, &day))
+    struct date date;
+    if (!scan_digits(&at, 4, 4, &date.year) || !scan_one_of(&at, "-") ||
+        !scan_digits(&at, 2, 2, &date.month) || !scan_one_of(&at, "-") ||
+        !scan_digits(&at, 2, 2, &date.day))
         return false;
 
-    /* timegm turns February 30 into a day of March, which gives it away. */
-    struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    *seconds = timegm(&fields);
-    if (fields.tm_mon != month - 1 || fields.tm_mday != day)
+    /* February 30 comes back as a day of March, which gives it away. */
+    int64_t days = days_from_date(date);
+    if (date.year == 0 || date_from_days(days).month != date.month)
         return false;
 
+    *seconds = days * DAY;
     *cursor = at;
     return true;
 }
@@ -125,9 +168,26 @@ struct phrase time_format_as(int64_t time, const char *pattern)
     return phrase;
 }
 
+static void put_digits(char *text, int count, int64_t value)
+{
+    for (; count > 0; value /= 10)
+        text[--count] = (char)('0' + value % 10);
+}
+
 struct phrase time_format(int64_t time)
 {
-    return time_format_as(time, "%Y-%m-%dT%H:%M:%SZ");
+    time = MINIMUM(time, TIME_LAST);
+    int64_t second = (time % DAY + DAY) % DAY;
+    struct date date = date_from_days((time - second) / DAY);
+
+    struct phrase phrase = {"YYYY-MM-DDThh:mm:ssZ"};
+    put_digits(phrase.text, 4, date.year);
+    put_digits(phrase.text + 5, 2, date.month);
+    put_digits(phrase.text + 8, 2, date.day);
+    put_digits(phrase.text + 11, 2, second / HOUR);
+    put_digits(phrase.text + 14, 2, second % HOUR / MINUTE);
+    put_digits(phrase.text + 17, 2, second % MINUTE);
+    return phrase;
 }
 
 static const struct unit {

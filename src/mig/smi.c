@@ -305,6 +305,8 @@ bool smi_parse(const char *text, struct smi_listing *listing, struct error *erro
     listing->count = 0;
     for (int i = 0; i < LINE_KIND_COUNT; i++) {
         int result = regcomp(&parser.expressions[i], patterns[i], REG_EXTENDED | REG_ICASE);
+        if (result == REG_ESPACE)
+            out_of_memory();
         INVARIANT(result == 0);
     }
 

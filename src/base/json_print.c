@@ -1,0 +1,88 @@
+/* Every reply is printed here. cJSON's own printer calls sprintf and sscanf for each number, and
+ * builds the text in a block of its own. */
+#include <math.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* With 15 digits where they give the same number back, so that 0.1 is not 0.10000000000000001. */
+static void print_fraction(struct buffer *out, double number)
+{
+    struct phrase text = phrase_format("%.15g", number);
+    if (strtod(text.text, NULL) != number)
+        text = phrase_format("%.17g", number);
+    buffer_add(out, text.text);
+}
+
+static void print_number(struct buffer *out, double number)
+{
+    const double exact_up_to = 0x1p53;
+    if (fabs(number) <= exact_up_to && number == (double)(int64_t)number)
+        buffer_add_integer(out, (int64_t)number);
+    else if (isfinite(number))
+        print_fraction(out, number);
+    else
+        buffer_add(out, "null");
+}
+
+static bool is_plain(char character)
+{
+    return (unsigned char)character >= ' ' && character != '"' && character != '\\';
+}
+
+static void print_escape(struct buffer *out, char character)
+{
+    if (character == '\n')
+        buffer_add(out, "\\n");
+    else if ((unsigned char)character < ' ')
+        buffer_format(out, "\\u%04x", character);
+    else
+        buffer_add_bytes(out, (char[]){'\\', character}, 2);
+}
+
+static void print_string(struct buffer *out, const char *text)
+{
+    buffer_add_char(out, '"');
+    while (*text != '\0') {
+        const char *plain = text;
+        while (is_plain(*text))
+            text++;
+        buffer_add_bytes(out, plain, (size_t)(text - plain));
+        if (*text != '\0')
+            print_escape(out, *text++);
+    }
+    buffer_add_char(out, '"');
+}
+
+static void print_members(struct buffer *out, const cJSON *parent, bool with_keys)
+{
+    buffer_add_char(out, with_keys ? '{' : '[');
+    for (const cJSON *member = parent->child; member != NULL; member = member->next) {
+        if (with_keys) {
+            print_string(out, member->string);
+            buffer_add_char(out, ':');
+        }
+        json_print(out, member);
+        if (member->next != NULL)
+            buffer_add_char(out, ',');
+    }
+    buffer_add_char(out, with_keys ? '}' : ']');
+}
+
+void json_print(struct buffer *out, const cJSON *value)
+{
+    int type = value->type & ~(cJSON_IsReference | cJSON_StringIsConst);
+    if (type == cJSON_String)
+        print_string(out, value->valuestring);
+    else if (type == cJSON_Number)
+        print_number(out, value->valuedouble);
+    else if (type == cJSON_Object || type == cJSON_Array)
+        print_members(out, value, type == cJSON_Object);
+    else if (type == cJSON_Raw)
+        buffer_add(out, value->valuestring);
+    else if (type == cJSON_NULL)
+        buffer_add(out, "null");
+    else
+        buffer_add(out, type == cJSON_True ? "true" : "false");
+}
