@@ -42,8 +42,7 @@ const char *cli_argument(struct cli *cli)
     return NULL;
 }
 
-/* Options that every command has may come before its name. */
-static int skip_leading_options(char **words)
+char **cli_skip_options(char **words)
 {
     static const char *const with_values[] = {"--socket",     "--server", "--tls-ca",
                                               "--token-file", "--db",     "--tz"};
@@ -52,7 +51,7 @@ static int skip_leading_options(char **words)
         bool has_value = text_choice(words[at], with_values, LENGTH(with_values)) >= 0;
         at += has_value && words[at + 1] != NULL ? 2 : 1;
     }
-    return at;
+    return words + at;
 }
 
 static void remove_word(char **words)
@@ -75,9 +74,11 @@ static const struct command *command_named(const char *first, const char *second
     return NULL;
 }
 
-/* Takes the command's one or two words out of the list. */
-static const struct command *take_command(char **words)
+const struct command *cli_take_command(char **words)
 {
+    if (words[0] == NULL)
+        return NULL;
+
     const struct command *command = words[1] != NULL ? command_named(words[0], words[1]) : NULL;
     if (command != NULL)
         remove_word(words);
@@ -136,22 +137,21 @@ static bool choose_format(struct cli *cli)
 
 static bool run_words(struct cli *cli, char **words)
 {
-    char **name = words + skip_leading_options(words);
+    char **name = cli_skip_options(words);
 
     /* `help` alone is the overview. With --json it is the protocol's own. */
     bool wants_help = text_equal(*name, "help") && !has_word(words, "--json");
     if (wants_help)
         remove_word(name);
 
-    cli->command = *name != NULL ? take_command(name) : NULL;
+    cli->command = cli_take_command(name);
     const struct command *command = cli->command;
     if (command == NULL)
         return run_without_command(cli, words, *name != NULL && **name != '-' ? *name : NULL,
                                    wants_help);
 
     command_options(command, &cli->options);
-    bool takes_command =
-        command->arguments != NULL && strstr(command->arguments, "COMMAND") != NULL;
+    bool takes_command = command_takes_command(command);
     if (!options_parse(&cli->options, words, takes_command, &cli->error) || !choose_format(cli))
         return false;
     if (wants_help || cli_option(cli, "help") != NULL) {

@@ -80,6 +80,12 @@ struct cli {
 /* cli.c */
 int cli_main(enum audience audience, char **words);
 
+/* Where the command's name begins: options that every command has may come before it. */
+char **cli_skip_options(char **words);
+
+/* Takes the command's one or two words out of the list. NULL if they name none. */
+const struct command *cli_take_command(char **words);
+
 static inline const char *cli_option(const struct cli *cli, const char *name)
 {
     return options_get(&cli->options, name);
@@ -94,10 +100,13 @@ const char *cli_argument(struct cli *cli);
 
 /* help.c. It returns the index at which the options that every command shares begin. */
 int command_options(const struct command *command, struct options *options);
+bool command_takes_command(const struct command *command);
 const char *command_summary(const struct command *command);
+void command_usage(const struct command *command, struct buffer *out);
 void help_overview(struct cli *cli, const char *group);
 void help_command(struct cli *cli);
-command_runner run_completion;
+extern const char time_spellings[];
+extern const char duration_spellings[];
 
 /* session.c. Both connect, or open --db, on first use. The first returns refusals too. The second
  * deletes the request, and gives NULL for a refusal. */
@@ -115,6 +124,9 @@ command_runner run_operation, run_watch;
 /* A request with the options that are fields of the operation, or NULL. */
 cJSON *cli_build_request(struct cli *cli, const char *operation);
 
+/* The option that the bare word at `position` stands for, or NULL. */
+struct option *cli_bare_option(const struct cli *cli, int position);
+
 /* An option's duration, or `fallback` if it is absent. */
 bool cli_duration(struct cli *cli, const char *option, int64_t fallback, int64_t *seconds);
 
@@ -128,4 +140,4 @@ presenter present_reservation, present_allocation, present_sharing, present_quot
     present_check, present_metrics, present_hello, present_done;
 request_filler fill_workloads, fill_jobs, fill_gpus;
 command_runner run_plan, run_sm_share, run_job, run_env, run_profile, run_replay, run_compare,
-    run_report, run_backup;
+    run_report, run_backup, run_manual, run_completion, run_complete;

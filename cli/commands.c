@@ -170,8 +170,14 @@ const struct command commands[] = {
      .options = OPTIONS(
         VALUE("policies", "NAME,...", "Only these (default: all five)"),
         VALUE("tz", "ZONE", "The zone of times without an offset"))},
-    {"completion", FOR_BOTH, "completion    # as in: source <(migbook completion)", .standalone = true,
-     .run = run_completion, .summary = "Print a completion script for bash"},
+    {"completion", FOR_BOTH, "completion bash    # as in: source <(migbook completion bash)",
+     .standalone = true, .run = run_completion, .summary = "Print a completion script for a shell",
+     .arguments = "bash|zsh"},
+    {"complete", 0, "complete -- reserve -p 3g", .standalone = true,
+     .run = run_complete, .summary = "List what the last word could be, for the completion scripts",
+     .arguments = "-- WORD..."},
+    {"manual", FOR_BOTH, "manual | man -l -", .standalone = true,
+     .run = run_manual, .summary = "Print the man page, in roff"},
 };
 /* clang-format on */
 

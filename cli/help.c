@@ -1,8 +1,12 @@
-/* A command's options, its help and its completion, all from the tables. */
+/* A command's options and its help, from the tables. */
 #include <ctype.h>
 #include <string.h>
 
 #include "cli.h"
+
+const char time_spellings[] =
+    "A TIME is like '2027-03-30 09:00', 09:00, tomorrow, 'tue 09:00', 'last fri' or now+2h.";
+const char duration_spellings[] = "A DURATION is like 90m, 1h30m, 3d, 01:30:00 or 1-12.";
 
 static const struct option output_options[] = {
     {"json", 0, NULL, "Print the protocol's reply", NULL},
@@ -65,6 +69,11 @@ int command_options(const struct command *command, struct options *options)
     return own;
 }
 
+bool command_takes_command(const struct command *command)
+{
+    return command->arguments != NULL && strstr(command->arguments, "COMMAND") != NULL;
+}
+
 const char *command_summary(const struct command *command)
 {
     return command->summary != NULL ? command->summary
@@ -88,11 +97,10 @@ void help_overview(struct cli *cli, const char *group)
                                               : "admins are in migbook-admin");
 }
 
-static void add_usage(const struct cli *cli, struct buffer *out)
+void command_usage(const struct command *command, struct buffer *out)
 {
-    const struct command *command = cli->command;
     const struct operation *operation = operation_find(command->operation);
-    buffer_format(out, "Usage: %s %s [OPTIONS]", cli->program, command->name);
+    buffer_format(out, "%s [OPTIONS]", command->name);
     if (command->arguments != NULL)
         buffer_format(out, " %s", command->arguments);
 
@@ -104,7 +112,6 @@ static void add_usage(const struct cli *cli, struct buffer *out)
         if (field->bare)
             buffer_format(out, " %s", name.text);
     }
-    buffer_format(out, "\n\n%s.\n\n", command_summary(command));
 }
 
 static bool takes(const struct options *options, int own, const char *placeholder)
@@ -121,62 +128,19 @@ void help_command(struct cli *cli)
     struct options options = {0};
     int own = command_options(cli->command, &options);
 
-    add_usage(cli, out);
+    buffer_format(out, "Usage: %s ", cli->program);
+    command_usage(cli->command, out);
+    buffer_format(out, "\n\n%s.\n\n", command_summary(cli->command));
     options_describe(&options, 0, own, out);
     buffer_add(out, own > 0 ? "\n" : "");
     options_describe(&options, own, options.table.count, out);
 
     if (takes(&options, own, "TIME"))
-        buffer_add(out,
-                   "\nA TIME is like 2027-03-30 09:00, 09:00, tomorrow, tue 09:00, last fri or "
-                   "now+2h.\n");
+        buffer_format(out, "\n%s\n", time_spellings);
     if (takes(&options, own, "DURATION"))
-        buffer_add(out, "A DURATION is like 90m, 1h30m, 3d, 01:30:00 or 1-12.\n");
+        buffer_format(out, "\n%s\n", duration_spellings);
 
     buffer_add(out, "\nExamples:\n");
-    for (const char *line = cli->command->example; *line != '\0';) {
-        size_t length = strcspn(line, "\n");
-        buffer_format(out, "  %s %.*s\n", cli->program, (int)length, line);
-        line += length + (line[length] == '\n');
-    }
+    examples_describe(cli->program, cli->command->example, out);
     options_free(&options);
-}
-
-static void complete_command(const struct command *command, struct buffer *out)
-{
-    struct options options = {0};
-    command_options(command, &options);
-    buffer_format(out, "    '%s '*) words+='", command->name);
-    FOR_EACH (option, &options.table) {
-        buffer_add(out, " ");
-        option_spell(option->name, out);
-    }
-    buffer_add(out, "' ;;&\n");
-    options_free(&options);
-
-    const char *space = strchr(command->name, ' ');
-    if (space != NULL)
-        buffer_format(out, "    '%.*s ') words+=' %s' ;;&\n", (int)(space - command->name),
-                      command->name, space + 1);
-    buffer_format(out, "    ' ') words+=' %.*s' ;;&\n", (int)strcspn(command->name, " "),
-                  command->name);
-}
-
-bool run_completion(struct cli *cli)
-{
-    struct buffer *out = &cli->out;
-    const char *function = cli->audience == FOR_ADMINS ? "_migbook_admin" : "_migbook";
-    buffer_format(out,
-                  "%s() {\n    local words=''\n    case \"${COMP_WORDS[*]:1:COMP_CWORD-1} \" in\n",
-                  function);
-    for (int i = 0; i < command_count; i++)
-        if ((commands[i].audience & cli->audience) != 0)
-            complete_command(&commands[i], out);
-
-    buffer_format(
-        out,
-        "    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\" | sort -u)\n"
-        "}\ncomplete -o default -F %s %s\n",
-        function, cli->program);
-    return true;
 }

@@ -67,25 +67,32 @@ static bool add_field(struct cli *cli, const struct field *field, const char *te
 }
 
 /* Bare words fill the operation's chief fields, in order, where no option has. */
-static bool place_bare_words(struct cli *cli, const struct operation *operation)
+struct option *cli_bare_option(const struct cli *cli, int position)
 {
-    int used = 0;
-    for (const struct field *field = operation->fields; field->name != NULL; field++) {
-        struct option *option = options_find(&cli->options, field->name);
-        if (field->bare && option != NULL && option->value == NULL &&
-            used < cli->options.bare.count)
-            option->value = cli->options.bare.items[used++];
+    const struct field *field = operation_find(cli->command->operation)->fields;
+    for (; field->name != NULL; field++)
+        if (field->bare && cli_option(cli, field->name) == NULL && position-- == 0)
+            return options_find(&cli->options, field->name);
+    return NULL;
+}
+
+static bool place_bare_words(struct cli *cli)
+{
+    FOR_EACH (word, &cli->options.bare) {
+        struct option *option = cli_bare_option(cli, 0);
+        if (option == NULL)
+            return CLI_FAIL_INPUT(
+                cli, "'%.64s' is one argument too many; quote what has spaces, or see --help",
+                *word);
+        option->value = *word;
     }
-    return used == cli->options.bare.count ||
-           CLI_FAIL_INPUT(cli,
-                          "'%.64s' is one argument too many; quote what has spaces, or see --help",
-                          cli->options.bare.items[used]);
+    return true;
 }
 
 cJSON *cli_build_request(struct cli *cli, const char *name)
 {
     const struct operation *operation = operation_find(name);
-    if (cli->command->arguments == NULL && !place_bare_words(cli, operation))
+    if (cli->command->arguments == NULL && !place_bare_words(cli))
         return NULL;
 
     cJSON *request = request_new(name);

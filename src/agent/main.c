@@ -1,9 +1,9 @@
 /* migbook-agent: its options, and its loop. */
 #include <signal.h>
-#include <stdio.h>
 
 #include "agent/agent.h"
 #include "base/log.h"
+#include "base/program.h"
 #include "base/time_text.h"
 #include "wire/operations.h"
 
@@ -20,24 +20,8 @@ static const struct option table[] = {
      NULL},
     {"dry-run", 'n', NULL, "Only look, say what it would do, and exit", NULL},
     {"once", 0, NULL, "Make one pass and exit", NULL},
-    {"version", 0, NULL, "Print the version", NULL},
-    {"help", 'h', NULL, "Print this help", NULL},
     {0},
 };
-
-static void print_help(const struct options *options)
-{
-    struct buffer text = {0};
-    buffer_add(&text,
-               "Usage: migbook-agent [OPTIONS]\n\nCreates and destroys this node's MIG instances "
-               "as the ledger books them. It never changes MIG mode.\n\n");
-    options_describe(options, 0, options->table.count, &text);
-    buffer_add(&text,
-               "\nExample:\n  migbook-agent --server ledger.example.org:7443 --tls-ca ca.pem "
-               "--token-file agent.token\n");
-    fputs(text.bytes, stdout);
-    buffer_free(&text);
-}
 
 /* Signals are taken only between passes, so a stop never leaves half an instance. */
 static bool keep_reconciling(struct agent *agent, struct error *error)
@@ -77,9 +61,6 @@ static bool read_signal_delay(const char *text, int64_t *seconds, struct error *
 
 static bool run(const struct options *options, struct error *error)
 {
-    if (options->bare.count > 0 || options->command != NULL)
-        return FAIL_INPUT(error, "migbook-agent takes only options; see --help");
-
     struct phrase own_name = client_node_name();
     bool dry_run = options_get(options, "dry-run") != NULL;
     struct agent agent = {
@@ -106,22 +87,16 @@ static bool run(const struct options *options, struct error *error)
 
 int main(int count, char **words)
 {
-    struct options options = {0};
-    struct error error = {0};
-    options_add(&options, table);
-    options_add(&options, client_options);
+    const struct program program = {
+        .name = "migbook-agent",
+        .version = MIGBOOK_VERSION,
+        .summary = "create a node's MIG instances as they are booked",
+        .description = "Creates and destroys this node's MIG instances as the ledger books them. "
+                       "It never changes MIG mode.",
+        .examples = "--server ledger.example.org:7443 --tls-ca ca.pem --token-file agent.token",
+        .options = {table, client_options},
+        .run = run,
+    };
     signal(SIGPIPE, SIG_IGN);
-
-    bool succeeded = count == 0 || options_parse(&options, words + 1, false, &error);
-    if (succeeded && options_get(&options, "help") != NULL)
-        print_help(&options);
-    else if (succeeded && options_get(&options, "version") != NULL)
-        puts("migbook-agent " MIGBOOK_VERSION);
-    else if (succeeded)
-        succeeded = run(&options, &error);
-
-    if (!succeeded)
-        fprintf(stderr, "migbook-agent: %s\n", error.message);
-    options_free(&options);
-    return succeeded ? 0 : status_exit_code(error.status);
+    return program_main(&program, words + (count > 0));
 }

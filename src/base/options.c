@@ -69,6 +69,8 @@ static bool take_option(struct options *options, char ***cursor, struct error *e
         return attached == NULL || FAIL_INPUT(error, "%.*s takes no value", length, word);
     }
     option->value = attached != NULL ? attached : *++*cursor;
+    if (option->value == NULL)
+        options->unfinished = option;
     return option->value != NULL || FAIL_INPUT(error, "%s needs a value", word);
 }
 
@@ -108,6 +110,15 @@ void option_spell(const char *name, struct buffer *out)
     buffer_add(out, "--");
     for (; *name != '\0'; name++)
         buffer_add_char(out, (char)(*name == '_' ? '-' : *name));
+}
+
+void examples_describe(const char *program, const char *examples, struct buffer *out)
+{
+    for (const char *line = examples; *line != '\0';) {
+        size_t length = strcspn(line, "\n");
+        buffer_format(out, "  %s %.*s\n", program, (int)length, line);
+        line += length + (line[length] == '\n');
+    }
 }
 
 void options_describe(const struct options *options, int first, int end, struct buffer *out)

@@ -16,7 +16,8 @@ struct option {
 struct options {
     VECTOR(struct option) table;
     VECTOR(const char *) bare;
-    char **command; /* What follows "--", or NULL. */
+    char **command;                  /* What follows "--", or NULL. */
+    const struct option *unfinished; /* The option that the words ended on, without its value. */
 };
 
 /* `table` ends with an entry that has no name. */
@@ -33,6 +34,9 @@ struct option *options_find(const struct options *options, const char *name);
 
 /* A line for each of the table's entries from `first` on, before `end`. */
 void options_describe(const struct options *options, int first, int end, struct buffer *out);
+
+/* Each line of `examples`, indented and after the program's name. */
+void examples_describe(const char *program, const char *examples, struct buffer *out);
 
 /* "--dry-run" for dry_run. */
 void option_spell(const char *name, struct buffer *out);

@@ -1,10 +1,9 @@
 /* migbookd: its options, and the order in which things open and close. */
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/options.h"
+#include "base/program.h"
 #include "base/time_text.h"
 #include "server/server.h"
 #include "wire/endpoint.h"
@@ -20,28 +19,12 @@ static const struct option table[] = {
     {"listen", 0, "HOST:PORT", "Also serve over TLS, to holders of tokens", NULL},
     {"tls-cert", 0, "FILE", "The certificate chain for --listen, in PEM", NULL},
     {"tls-key", 0, "FILE", "Its private key", NULL},
-    {"version", 0, NULL, "Print the version", NULL},
-    {"help", 'h', NULL, "Print this help", NULL},
     {0},
 };
-
-static void print_help(const struct options *options)
-{
-    struct buffer text = {0};
-    buffer_add(&text, "Usage: migbookd [OPTIONS]\n\nThe service that keeps a migbook ledger. It "
-                      "runs in the foreground and logs to standard error.\n\n");
-    options_describe(options, 0, options->table.count, &text);
-    buffer_add(&text, "\nExample:\n  migbookd --db lab.db --socket lab.sock --fleet 4xA100-40GB\n");
-    fputs(text.bytes, stdout);
-    buffer_free(&text);
-}
 
 static bool check_options(const struct options *options, struct ledger_setup *setup,
                           struct error *error)
 {
-    if (options->bare.count > 0 || options->command != NULL)
-        return FAIL_INPUT(error, "migbookd takes only options; see --help");
-
     int tls_parts = (options_get(options, "listen") != NULL) +
                     (options_get(options, "tls-cert") != NULL) +
                     (options_get(options, "tls-key") != NULL);
@@ -124,20 +107,15 @@ static bool run(const struct options *options, struct error *error)
 
 int main(int count, char **words)
 {
-    struct options options = {0};
-    struct error error = {0};
-    options_add(&options, table);
-
-    bool succeeded = count == 0 || options_parse(&options, words + 1, false, &error);
-    if (succeeded && options_get(&options, "help") != NULL)
-        print_help(&options);
-    else if (succeeded && options_get(&options, "version") != NULL)
-        puts("migbookd " MIGBOOK_VERSION);
-    else if (succeeded)
-        succeeded = run(&options, &error);
-
-    if (!succeeded)
-        fprintf(stderr, "migbookd: %s\n", error.message);
-    options_free(&options);
-    return succeeded ? 0 : status_exit_code(error.status);
+    const struct program program = {
+        .name = "migbookd",
+        .version = MIGBOOK_VERSION,
+        .summary = "keep a ledger of GPU reservations",
+        .description = "The service that keeps a migbook ledger. It runs in the foreground and "
+                       "logs to standard error.",
+        .examples = "--db lab.db --socket lab.sock --fleet 4xA100-40GB",
+        .options = {table},
+        .run = run,
+    };
+    return program_main(&program, words + (count > 0));
 }

@@ -1,0 +1,217 @@
+/* Completion. The shells' scripts only pass the line to `complete`, which prints a candidate a
+ * line, perhaps with a tab and a description. Where it has none, the shell offers files. */
+#include <string.h>
+
+#include "cli.h"
+#include "table.h"
+
+/* Bash breaks words at a colon, so the line is split anew, and what comes before such a break is
+ * cut off the candidates. */
+static const char bash_script[] = "_migbook() {\n"
+                                  "    local line=${COMP_LINE:0:COMP_POINT} words candidate\n"
+                                  "    read -ra words <<<\"$line\"\n"
+                                  "    [[ $line != *' ' ]] || words+=('')\n"
+                                  "    local before=${words[-1]%\"$2\"}\n"
+                                  "    COMPREPLY=()\n"
+                                  "    while read -r candidate _; do\n"
+                                  "        COMPREPLY+=(\"${candidate#\"$before\"}\")\n"
+                                  "    done < <(\"$1\" complete -- \"${words[@]:1}\" 2>/dev/null)\n"
+                                  "}\n"
+                                  "complete -o default -F _migbook migbook migbook-admin\n";
+
+/* It works as a file on $fpath, and when it is sourced. */
+static const char zsh_script[] =
+    "#compdef migbook migbook-admin\n"
+    "_migbook() {\n"
+    "    local -a lines\n"
+    "    lines=(${(f)\"$($words[1] complete -- \"${(@Q)words[2,CURRENT]}\" 2>/dev/null)\"})\n"
+    "    lines=(${lines//:/\\\\:})\n"
+    "    lines=(${lines/$'\\t'/:})\n"
+    "    _describe migbook lines || _files\n"
+    "}\n"
+    "if [[ $funcstack[1] == _migbook ]]; then\n"
+    "    _migbook \"$@\"\n"
+    "else\n"
+    "    compdef _migbook migbook migbook-admin\n"
+    "fi\n";
+
+enum {
+    PATIENCE_SECONDS = 2
+};
+
+/* Where the values of an option come from. The first row that matches counts. */
+static const struct source {
+    const char *group; /* How the command's name begins. */
+    const char *option;
+    const char *operation;
+    const char *rows;
+    const char *value;
+    const char *description;
+} sources[] = {
+    {"maintenance", "id", "maintenance.list", "windows", "id", "gpus"},
+    {"token", "id", "token.list", "tokens", "id", "role"},
+    {"tenant set", "name", "tenant.list", "tenants", "name", "users"},
+    {"", "id", "list", "reservations", "id", "profile"},
+    {"", "reservation", "list", "reservations", "id", "profile"},
+    {"", "profile", "profiles", "profiles", "name", ""},
+    {"", "model", "profiles", "profiles", "model", ""},
+    {"", "gpu", "status", "gpus", "name", "model"},
+    {"", "node", "node.list", "nodes", "name", ""},
+    {"", "tenant", "hello", "tenants", NULL, ""},
+};
+
+struct completion {
+    struct cli *cli;
+    const char *typed; /* The beginning of the word. */
+    struct tally offered;
+};
+
+bool run_completion(struct cli *cli)
+{
+    const char *shell = cli_argument(cli);
+    if (text_equal(shell, "bash"))
+        buffer_add(&cli->out, bash_script);
+    else if (text_equal(shell, "zsh"))
+        buffer_add(&cli->out, zsh_script);
+    return cli->out.length > 0 || CLI_FAIL_INPUT(cli, "name the shell: bash or zsh");
+}
+
+/* Names come from other people, so none is offered that a shell would read as more than a word. */
+static void offer(struct completion *completion, const char *word, const char *description)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-+_.:@";
+    if (!text_starts_with(word, completion->typed) || word[strspn(word, plain)] != '\0' ||
+        tally_find(&completion->offered, word) >= 0)
+        return;
+
+    struct phrase shown = phrase_format("%s", description);
+    text_make_printable(shown.text);
+    tally_add(&completion->offered, word, 1);
+    buffer_format(&completion->cli->out, "%s%s%s\n", word, shown.text[0] != '\0' ? "\t" : "",
+                  shown.text);
+}
+
+/* `group` is the first word of a name of two, if that has been typed. */
+static void offer_commands(struct completion *completion, const char *group)
+{
+    struct phrase begun = phrase_format("%s%s", text_or(group, ""), group != NULL ? " " : "");
+    for (const struct command *command = commands; command < commands + command_count; command++) {
+        if ((command->audience & completion->cli->audience) == 0 ||
+            !text_starts_with(command->name, begun.text))
+            continue;
+
+        const char *rest = command->name + strlen(begun.text);
+        size_t length = strcspn(rest, " ");
+        offer(completion, phrase_format("%.*s", (int)length, rest).text,
+              rest[length] == '\0' ? command_summary(command) : "");
+    }
+}
+
+static void offer_options(struct completion *completion)
+{
+    FOR_EACH (option, &completion->cli->options.table) {
+        struct buffer spelling = {0};
+        option_spell(option->name, &spelling);
+        if (option->value == NULL)
+            offer(completion, spelling.bytes, option->help);
+        buffer_free(&spelling);
+    }
+}
+
+/* From a placeholder such as "greedy|optimal". */
+static void offer_choices(struct completion *completion, const char *placeholder)
+{
+    if (strchr(placeholder, '|') == NULL)
+        return;
+
+    struct phrase choices = phrase_format("%s", placeholder);
+    for (char *rest = choices.text; rest != NULL;)
+        offer(completion, strsep(&rest, "|"), "");
+}
+
+static void offer_rows(struct completion *completion, const struct source *source)
+{
+    cJSON *reply = cli_ask(completion->cli, request_new(source->operation));
+    JSON_FOR_EACH (row, json_get(reply, source->rows)) {
+        struct buffer value = {0};
+        struct buffer description = {0};
+        value_describe(source->value != NULL ? json_get(row, source->value) : row, NULL, &value);
+        value_describe(json_get(row, source->description), NULL, &description);
+        offer(completion, buffer_text(&value), buffer_text(&description));
+        buffer_free(&value);
+        buffer_free(&description);
+    }
+    cJSON_Delete(reply);
+}
+
+static void offer_values(struct completion *completion, const struct option *option)
+{
+    const struct command *command = completion->cli->command;
+    offer_choices(completion, option->placeholder);
+    for (const struct source *source = sources; source < sources + LENGTH(sources); source++) {
+        if (text_starts_with(command->name, source->group) &&
+            text_equal(option->name, source->option)) {
+            offer_rows(completion, source);
+            return;
+        }
+    }
+}
+
+/* What a bare word would be, after those that are there. */
+static void offer_arguments(struct completion *completion)
+{
+    const struct cli *cli = completion->cli;
+    const char *arguments = cli->command->arguments;
+    if (text_equal(arguments, "ID")) {
+        offer_values(completion, &(struct option){.name = "id", .placeholder = arguments});
+    } else if (arguments != NULL) {
+        offer_choices(completion, arguments);
+    } else if (cli->command->operation != NULL) {
+        const struct option *option = cli_bare_option(cli, cli->options.bare.count);
+        if (option != NULL)
+            offer_values(completion, option);
+    }
+}
+
+/* The words before the last are read as the command would read them, so --socket counts. */
+static void offer_within_command(struct completion *completion, char **words)
+{
+    struct cli *cli = completion->cli;
+    options_free(&cli->options);
+    cli->options = (struct options){0};
+    command_options(cli->command, &cli->options);
+    options_parse(&cli->options, words, command_takes_command(cli->command), &cli->error);
+
+    if (cli->options.command != NULL)
+        return;
+    if (cli->options.unfinished != NULL)
+        offer_values(completion, cli->options.unfinished);
+    else if (completion->typed[0] == '-')
+        offer_options(completion);
+    else
+        offer_arguments(completion);
+}
+
+bool run_complete(struct cli *cli)
+{
+    char **words = cli->options.command;
+    if (words == NULL || words[0] == NULL)
+        return CLI_FAIL_INPUT(cli, "give the words of a line after --");
+
+    char **last = words;
+    while (last[1] != NULL)
+        last++;
+    struct completion completion = {.cli = cli, .typed = *last};
+    *last = NULL;
+
+    char **name = cli_skip_options(words);
+    cli->timeout_seconds = PATIENCE_SECONDS;
+    cli->command = cli_take_command(name);
+    if (cli->command != NULL)
+        offer_within_command(&completion, words);
+    else if (name[0] == NULL || name[1] == NULL)
+        offer_commands(&completion, name[0]);
+    tally_free(&completion.offered);
+    return true;
+}
