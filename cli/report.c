@@ -13,16 +13,16 @@ enum {
     CATCH_UP_DAYS = 366
 };
 
-static void write_json(const cJSON *report, struct buffer *out)
+static void write_json(const struct draft *draft)
 {
-    json_print(out, report);
-    buffer_add_char(out, '\n');
+    json_print(draft->out, draft->report);
+    buffer_add_char(draft->out, '\n');
 }
 
 /* The JSON is last: a day that has it, marked complete, has them all. */
 static const struct {
     const char *extension;
-    void (*write)(const cJSON *report, struct buffer *out);
+    void (*write)(const struct draft *draft);
 } forms[] = {
     {"html", report_write_html},
     {"txt", report_write_text},
@@ -43,18 +43,19 @@ static bool write_files(struct cli *cli, const char *name, const cJSON *report)
     bool written = true;
     for (int i = 0; i < LENGTH(forms) && written; i++) {
         struct buffer content = {0};
-        forms[i].write(report, &content);
+        forms[i].write(&(struct draft){report, cli->zone, &content});
         path_for(cli, name, forms[i].extension, &path);
         written = file_make_parents(path.bytes, 0777, &cli->error) &&
                   file_write(path.bytes, &content, 0666, &cli->error);
         buffer_free(&content);
     }
 
+    const struct draft printed = {report, cli->zone, &cli->out};
     path_for(cli, name, "{html,txt,csv,json}", &path);
     if (written && cli->format == FORMAT_JSON)
-        write_json(report, &cli->out);
+        write_json(&printed);
     else if (written && cli_option(cli, "print") != NULL)
-        report_write_text(report, &cli->out);
+        report_write_text(&printed);
     else if (written)
         cli_say(cli, "wrote %s", path.bytes);
     buffer_free(&path);

@@ -32,14 +32,9 @@ static bool find_period(struct gathering *gathering, const char *name, struct er
 
 static void gather_heading(struct gathering *gathering, const char *name)
 {
-    const struct zone *zone = gathering->source->zone;
     cJSON *report = gathering->report;
     json_add_text(report, gathering->monthly ? "month" : "day", name);
-    json_add_text(
-        report, "title",
-        zone_format(zone, gathering->whole.start, gathering->monthly ? "%B %Y" : "%A, %-d %B %Y")
-            .text);
-    json_add_text(report, "timezone", zone->name);
+    json_add_text(report, "timezone", gathering->source->zone->name);
     json_add_time(report, "from", gathering->whole.start);
     json_add_time(report, "to", gathering->whole.end);
     json_add_flag(report, "complete", gathering->period.end == gathering->whole.end);
@@ -52,37 +47,22 @@ static void gather_heading(struct gathering *gathering, const char *name)
     usage_free(&usage);
 }
 
-/* Labels for a time axis, as seconds from the start. The clocks may change along it. */
-static void gather_ticks(struct gathering *gathering)
-{
-    const struct zone *zone = gathering->source->zone;
-    cJSON *ticks = json_add_array(gathering->report, "ticks");
-    for (int64_t time = gathering->whole.start; time < gathering->whole.end;) {
-        if (gathering->monthly || zone_to_local(zone, time) % (3 * HOUR) == 0) {
-            cJSON *tick = json_add_object(ticks, NULL);
-            json_add_integer(tick, "offset", time - gathering->whole.start);
-            json_add_text(tick, "label",
-                          zone_format(zone, time, gathering->monthly ? "%-d" : "%H:%M").text);
-        }
-        time = gathering->monthly ? zone_day(zone, time).end : time + 15 * MINUTE;
-    }
-}
-
+/* It ends with the period's last day so far, and covers all of a month of 31 days. */
 static void gather_trend(struct gathering *gathering)
 {
     const struct source *source = gathering->source;
-    int64_t last = MAXIMUM(gathering->period.start, gathering->period.end - 1);
-    struct window day = zone_day(source->zone, last);
-    for (int i = 1; i < TREND_DAYS; i++)
+    struct window last =
+        zone_day(source->zone, MAXIMUM(gathering->period.start, gathering->period.end - 1));
+    struct window day = last;
+    for (int i = 1; i < TREND_DAYS || day.start > gathering->period.start; i++)
         day = zone_day(source->zone, day.start - 1);
 
     cJSON *trend = json_add_array(gathering->report, "trend");
-    for (int i = 0; i < TREND_DAYS; i++, day = zone_day(source->zone, day.end)) {
+    for (; day.start < last.end; day = zone_day(source->zone, day.end)) {
         struct usage usage;
         usage_measure(&usage, source, day, ALL_TENANTS, BY_DAY);
         cJSON *row = json_add_object(trend, NULL);
         json_add_text(row, "day", zone_date(source->zone, day.start).text);
-        json_add_text(row, "label", zone_format(source->zone, day.start, "%-d %b").text);
         json_add_integer(row, "capacity", usage_capacity(&usage));
         json_add_integer(row, "allocated", usage.states[SLICE_ALLOCATED]);
         usage_free(&usage);
@@ -151,7 +131,6 @@ bool report_gather(const struct source *source, const char *name, bool monthly, 
     store_list_refusals(source->store, gathering.whole, add_refusal,
                         json_add_array(report, "refusals"));
     gather_attention(&gathering, gather_outlook(&gathering));
-    gather_ticks(&gathering);
 
     survey_free(&gathering.survey);
     return true;

@@ -1,9 +1,8 @@
 /* What in a report's period somebody should look at, as sentences. */
-#include "base/time_text.h"
 #include "report/gather.h"
+#include "report/wording.h"
 
 /* Where ordinary turns into worth a mention. */
-#define NEARLY_SPENT 0.9
 #define MUCH_STRANDED 0.05
 #define LONG_WAIT (12 * HOUR)
 
@@ -19,13 +18,32 @@ static void name_overrun(const struct source *source, const struct outage *outag
                          struct buffer *text)
 {
     struct reservation record;
-    if (!store_get_reservation(source->store, source->catalog, outage->reservation, &record))
-        return;
+    if (store_get_reservation(source->store, source->catalog, outage->reservation, &record)) {
+        buffer_format(text, "Reservation %lld (%s of %s)", (long long)record.id, record.user,
+                      catalog_tenant(source->catalog, record.tenant)->name);
+        reservation_free(&record);
+    } else {
+        buffer_add(text, "An instance");
+    }
+    buffer_add(text, " overran its end on ");
+}
 
-    buffer_format(text, "Overrun: reservation %lld (%s, %s) kept its instance on ",
-                  (long long)record.id, record.user,
-                  catalog_tenant(source->catalog, record.tenant)->name);
-    reservation_free(&record);
+static void say_when(const struct gathering *gathering, struct window part, struct buffer *text)
+{
+    const struct zone *zone = gathering->source->zone;
+    const char *pattern = gathering->monthly ? "%-d %b %H:%M" : "%H:%M";
+    const char *period = gathering->monthly ? "month" : "day";
+    if (window_length(part) == window_length(gathering->whole)) {
+        buffer_format(text, " all %s", period);
+        return;
+    }
+
+    buffer_format(text, " for %s, from %s", length_text(window_length(part)).text,
+                  zone_format(zone, part.start, pattern).text);
+    if (part.end == gathering->whole.end)
+        buffer_format(text, " to the end of the %s", period);
+    else if (part.end == gathering->period.end)
+        buffer_add(text, " until now");
 }
 
 static void mention_outages(const struct gathering *gathering, cJSON *list)
@@ -34,7 +52,7 @@ static void mention_outages(const struct gathering *gathering, cJSON *list)
         [OUTAGE_DRAINED] = " was drained",
         [OUTAGE_DOWN] = " was down",
         [OUTAGE_FOREIGN] = " had slots that could not be handed out",
-        [OUTAGE_OVERRUN] = " after its end",
+        [OUTAGE_OVERRUN] = "",
     };
 
     const struct source *source = gathering->source;
@@ -48,10 +66,9 @@ static void mention_outages(const struct gathering *gathering, cJSON *list)
         struct buffer text = {0};
         if (outage->kind == OUTAGE_OVERRUN)
             name_overrun(source, outage, &text);
-        buffer_format(&text, "%s%s for %s", catalog_gpu(source->catalog, outage->gpu)->name,
-                      what[outage->kind], duration_format(window_length(part)).text);
-        if (outage->window.end >= gathering->period.end)
-            buffer_add(&text, ", and still at the end");
+        buffer_format(&text, "%s%s", catalog_gpu(source->catalog, outage->gpu)->name,
+                      what[outage->kind]);
+        say_when(gathering, part, &text);
         if (outage->reason != NULL)
             buffer_format(&text, " (%s)", outage->reason);
         buffer_add(&text, ".");
@@ -64,7 +81,7 @@ static void mention_budgets(const cJSON *report, cJSON *list)
     JSON_FOR_EACH (tenant, json_get(report, "tenants")) {
         double budget = json_number(tenant, "monthly_slice_hours");
         double spent = json_number(tenant, "allocated_this_month") / HOUR;
-        if (budget == 0 || spent < NEARLY_SPENT * budget)
+        if (budget == 0 || spent < NEAR_LIMIT * budget)
             continue;
 
         struct buffer text = {0};
@@ -74,30 +91,38 @@ static void mention_budgets(const cJSON *report, cJSON *list)
     }
 }
 
+static int64_t count_refusals(const cJSON *report, const char *reason)
+{
+    int64_t count = 0;
+    JSON_FOR_EACH (row, json_get(report, "refusals"))
+        if (text_equal(json_text(row, "reason"), reason))
+            count += json_integer(row, "count");
+    return count;
+}
+
+static void mention_refusals(const cJSON *report, cJSON *list)
+{
+    long long fragmented = count_refusals(report, "fragmented");
+    long long all = fragmented + count_refusals(report, "full");
+    if (all == 0)
+        return;
+
+    struct buffer text = {0};
+    buffer_format(&text, "%lld %s refused for lack of room.", all,
+                  all == 1 ? "request was" : "requests were");
+    if (fragmented == all)
+        buffer_add(&text, " Enough was free, but in pieces.");
+    else if (fragmented > 0)
+        buffer_format(&text, " For %lld of them enough was free, but in pieces.", fragmented);
+    mention(list, "refusals", &text);
+}
+
 static void mention_demand(const cJSON *report, cJSON *list)
 {
     struct buffer text = {0};
-    int64_t no_room = 0;
-    int64_t fragmented = 0;
-    JSON_FOR_EACH (row, json_get(report, "refusals")) {
-        const char *reason = json_text(row, "reason");
-        fragmented += text_equal(reason, "fragmented") ? json_integer(row, "count") : 0;
-        no_room += text_equal(reason, "full") ? json_integer(row, "count") : 0;
-    }
-    if (no_room + fragmented > 0) {
-        buffer_format(&text, "%lld request%s found no room", (long long)(no_room + fragmented),
-                      text_plural(no_room + fragmented));
-        if (fragmented > 0)
-            buffer_format(&text, "; for %lld, enough was free but in pieces",
-                          (long long)fragmented);
-        buffer_add(&text, ".");
-        mention(list, "refusals", &text);
-    }
-
     int64_t longest = json_integer(json_get(report, "line"), "longest_wait");
     if (longest >= LONG_WAIT) {
-        buffer_format(&text, "The longest wait in line was %s.",
-                      duration_format(longest - longest % MINUTE).text);
+        buffer_format(&text, "The longest wait in line was %s.", length_text(longest).text);
         mention(list, "line", &text);
     }
 
@@ -121,5 +146,6 @@ void gather_attention(struct gathering *gathering, int displaced)
     }
     mention_outages(gathering, list);
     mention_budgets(gathering->report, list);
+    mention_refusals(gathering->report, list);
     mention_demand(gathering->report, list);
 }

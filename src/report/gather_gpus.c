@@ -1,5 +1,4 @@
-/* The report's view of the hardware: its totals, its states over time, and each GPU's timeline.
- * Times within the period are seconds from its start. */
+/* The report's view of the hardware: its totals, its states over time, and each GPU's timeline. */
 #include "report/gather.h"
 
 #define DAY_STEP (10 * MINUTE)
@@ -16,11 +15,16 @@ struct sums {
     int64_t (*series)[SLICE_STATE_COUNT];
 };
 
-static cJSON *add_span(const struct gathering *gathering, cJSON *list, struct window window)
+static void add_window(cJSON *object, struct window window)
+{
+    json_add_time(object, "start", window.start);
+    json_add_time(object, "end", window.end);
+}
+
+static cJSON *add_span(cJSON *list, struct window window)
 {
     cJSON *span = json_add_object(list, NULL);
-    json_add_integer(span, "start", window.start - gathering->whole.start);
-    json_add_integer(span, "end", window.end - gathering->whole.start);
+    add_window(span, window);
     return span;
 }
 
@@ -55,14 +59,14 @@ static void add_timeline(const struct gathering *gathering, const struct gpu *gp
 {
     const struct survey *survey = &gathering->survey;
     cJSON *holds = json_add_array(entry, "holds");
-    FOR_EACH (occupant, &survey->occupants) {
-        if (occupant->gpu != gpu->id)
-            continue;
+    int end = survey_first_on(survey, gpu->id + 1);
+    for (int i = survey_first_on(survey, gpu->id); i < end; i++) {
+        const struct occupant *occupant = &survey->occupants.items[i];
         const struct profile *profile = occupant->profile;
-        cJSON *hold = add_span(gathering, holds, occupant->window);
+        cJSON *hold = add_span(holds, occupant->window);
         json_add_integer(hold, "slot", occupant->slot);
         json_add_integer(hold, "size", profile->size);
-        json_add_integer(hold, "strands", slices_stranded_by(occupant));
+        json_add_integer(hold, "stranded_slices", slices_stranded_by(occupant));
         json_add_integer(hold, "reservation", occupant->reservation);
         json_add_text(hold, "tenant", catalog_tenant(survey->catalog, occupant->tenant)->name);
         json_add_text(hold, "user", occupant->user);
@@ -75,7 +79,7 @@ static void add_timeline(const struct gathering *gathering, const struct gpu *gp
         if (outage->gpu != gpu->id || slots == 0 ||
             !window_overlaps(outage->window, gathering->period))
             continue;
-        cJSON *span = add_span(gathering, outages, window_clip(outage->window, gathering->period));
+        cJSON *span = add_span(outages, window_clip(outage->window, gathering->period));
         json_add_integer(span, "slot", lowest_bit(slots));
         json_add_integer(span, "size", bit_count(slots));
         json_add_text(span, "kind", outage_kind_names[outage->kind]);
@@ -132,6 +136,7 @@ static void add_gpus(const struct gathering *gathering, const struct sums *sums)
         json_add_text(entry, "name", gpu->name);
         json_add_text(entry, "model", gpu->model->name);
         json_add_integer(entry, "slots", gpu->model->slots);
+        add_window(entry, window_clip(gpu->service, gathering->period));
         add_states(entry, sums->gpus[gpu->id].states);
         if (!gathering->monthly)
             add_timeline(gathering, gpu, entry);
@@ -155,7 +160,7 @@ void gather_gpus(struct gathering *gathering)
         int64_t start = gathering->whole.start + i * sums.step;
         struct window step =
             window_clip((struct window){start, start + sums.step}, gathering->period);
-        add_states(add_span(gathering, series, step), sums.series[i]);
+        add_states(add_span(series, step), sums.series[i]);
     }
     free(sums.series);
     free(sums.gpus);

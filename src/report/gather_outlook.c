@@ -72,7 +72,6 @@ int gather_outlook(struct gathering *gathering)
 
         cJSON *row = json_add_object(rows, NULL);
         json_add_text(row, "day", zone_date(source->zone, day->window.start).text);
-        json_add_text(row, "label", zone_format(source->zone, day->window.start, "%a %-d").text);
         json_add_number(row, "capacity_gpu_hours", (double)gpu_seconds / HOUR);
         json_add_number(row, "booked_gpu_hours", day->booked);
         json_add_number(row, "outage_gpu_hours", (double)out_seconds / HOUR);

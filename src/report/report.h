@@ -12,8 +12,15 @@
 bool report_gather(const struct source *source, const char *name, bool monthly, cJSON *report,
                    struct error *error);
 
-void report_write_html(const cJSON *report, struct buffer *out);
-void report_write_text(const cJSON *report, struct buffer *out);
+/* A form of a report that is being written. */
+struct draft {
+    const cJSON *report;
+    const struct zone *zone; /* The one that the report names. */
+    struct buffer *out;
+};
+
+void report_write_html(const struct draft *draft);
+void report_write_text(const struct draft *draft);
 
 /* For chargeback: a row for each tenant, user and profile. */
-void report_write_csv(const cJSON *report, struct buffer *out);
+void report_write_csv(const struct draft *draft);

@@ -46,6 +46,20 @@ void survey_free(struct survey *survey)
     outages_free(&survey->outages);
 }
 
+int survey_first_on(const struct survey *survey, int gpu)
+{
+    int low = 0;
+    int high = survey->occupants.count;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (survey->occupants.items[middle].gpu < gpu)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* What comes at a time, or with negative numbers goes. A sum of them is a GPU's condition. */
 struct edge {
     int64_t time;

@@ -1,275 +1,331 @@
 /* A report as one page: inline SVG, no scripts, no outside requests. */
-#include <string.h>
-
-#include "report/page.h"
+#include "report/charts.h"
 
 enum {
-    ATTENTION_LIMIT = 12
+    /* Of one kind, so that a bad night on a large fleet does not bury the rest. */
+    ATTENTION_LIMIT = 5,
+
+    /* A section with more GPUs or tenants than this goes to the end, for the same reason. */
+    SHORT_SECTION = 16,
 };
 
-/* The tenants' colours are Okabe and Ito's, which colour-blind readers can tell apart. Letters and
- * hatching say the same again, for print. */
+/* The tenants' colours are Okabe and Ito's, which colour-blind readers can tell apart, with a
+ * darker vermilion to carry white text. Names, letters and hatching say the same again, for print.
+ */
+/* clang-format off */
 static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:1000px;"
-    "margin:0 auto;padding:28px 24px;print-color-adjust:exact;-webkit-print-color-adjust:exact}"
-    "h1{font-size:28px;margin:0}h2{font-size:17px;margin:30px 0 4px;break-after:avoid}"
-    "p{margin:4px 0 10px}.lead{font-size:18px}.note,.legend,footer{color:#55606e;font-size:13px}"
+        "margin:0 auto;padding:28px 24px;print-color-adjust:exact;-webkit-print-color-adjust:exact}"
+    "h1{font-size:28px;margin:0}"
+    "h2{font-size:17px;margin:30px 0 2px}"
+    "p{margin:4px 0 8px}"
+    ".lead{font-size:18px}"
+    ".note,.legend,footer{color:#55606e;font-size:13px}"
     "footer{margin-top:30px;border-top:1px solid #d9dee5;padding-top:10px}"
-    ".tiles{display:flex;flex-wrap:wrap;gap:10px;margin-top:14px}"
-    ".tile{flex:1;min-width:120px;border:1px solid #d9dee5;border-radius:6px;padding:10px 12px}"
+
+    ".tiles{display:flex;flex-wrap:wrap;gap:10px;margin:14px 0}"
+    ".tile{flex:1;min-width:130px;border:1px solid #d9dee5;border-radius:6px;padding:10px 12px}"
     ".tile b{display:block;font-size:26px;line-height:1.25}"
     ".attention{border-left:4px solid #d55e00;background:#fdf4ec;padding:8px 16px;margin-top:20px}"
-    ".attention h2{margin:2px 0}.attention ul{margin:4px 0;padding-left:18px}"
-    ".pair{display:flex;flex-wrap:wrap;gap:0 36px}.pair>section{flex:1;min-width:300px}"
-    "svg{break-inside:avoid}svg.chart{display:block;width:100%}"
-    "svg text{font-size:11px;fill:#55606e}svg text.name{fill:#1c2430;font-size:12px}"
-    "svg text.on{fill:#000;font-size:10px}svg text.on0,svg text.on5{fill:#fff}"
-    ".legend span{margin-right:14px;white-space:nowrap}.key{vertical-align:-3px;margin-right:5px}"
+    ".attention h2{margin:2px 0}"
+    ".attention ul{margin:4px 0;padding-left:18px}"
+    ".pair{display:flex;flex-wrap:wrap;gap:0 36px}"
+    ".pair>section{flex:1;min-width:280px}"
+    ".legend span{display:inline-block;margin-right:14px}"
+    ".key{vertical-align:-3px;margin-right:6px}"
+    ".meter{width:100%;min-width:40px;max-width:110px;height:10px}"
+    ".chart{display:block;width:100%}"
+    ".patterns{position:absolute}"
+
     "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums;font-size:14px}"
-    "th{font-weight:600;color:#55606e;font-size:13px}tr{break-inside:avoid}"
     "th,td{text-align:left;padding:4px 12px 4px 0;border-bottom:1px solid #e7eaef}"
-    "td,li{overflow-wrap:anywhere}.n{text-align:right;white-space:nowrap}"
-    ".grid{stroke:#d9dee5}.limit{stroke:#1c2430;stroke-width:1.5;fill:none}"
-    ".allocated{fill:#2b5d8a}.idle,.track{fill:#eef1f5}.stranded{fill:url(#stranded)}"
-    ".down,.drained{fill:url(#down)}.maintenance{fill:url(#maintenance)}"
-    ".foreign,.overrun{fill:url(#blocked)}.past{fill:#8fb0cd}.over{fill:#d55e00}"
-    ".hold{stroke:#fff;stroke-width:.6}.t0{fill:#0072b2}.t1{fill:#e69f00}.t2{fill:#009e73}"
-    ".t3{fill:#cc79a7}.t4{fill:#56b4e9}.t5{fill:#b84e00}.t6{fill:#f0e442}.t7{fill:#aab2bd}";
+    "th{font-weight:600;color:#55606e;font-size:13px}"
+    "td:first-child,li,.legend{overflow-wrap:anywhere}"
+    ".tenants{overflow-x:auto}"
+    ".tenants td:first-child{min-width:110px;width:22%}"
+    ".n{text-align:right;white-space:nowrap}"
 
-void html_add_text(struct buffer *out, const char *text)
+    ".grid{stroke:#d9dee5}"
+    ".lane{stroke:#fff;stroke-width:.8}"
+    ".hold{stroke:#fff;stroke-width:.8}"
+    ".capacity{stroke:#1c2430;stroke-width:1.5;fill:none}"
+    ".allocated{fill:#2b5d8a}"
+    ".past{fill:#8fb0cd}"
+    ".near{fill:#d55e00}"
+    ".idle{fill:#ebeff4}"
+    ".stranded{fill:url(#stranded)}"
+    ".maintenance{fill:url(#maintenance)}"
+    ".down,.drained{fill:url(#down)}"
+    ".foreign,.overrun{fill:url(#blocked)}"
+    ".tA{fill:#009e73}.tB{fill:#0072b2}.tC{fill:#e69f00}.tD{fill:#cc79a7}"
+    ".tE{fill:#56b4e9}.tF{fill:#b84e00}.tG{fill:#f0e442}.others{fill:#b9c0c9}"
+    "text{font-size:11px;fill:#55606e}"
+    "text.name{font-size:12px;fill:#1c2430}"
+    "text.on{font-size:10px;fill:#000}"
+    "text.tB,text.tF,text.light{fill:#fff}"
+
+    "h2,h2+p,.legend{break-after:avoid}"
+    "svg,tr,.pair,.tiles,footer{break-inside:avoid}"
+    "@page{margin:12mm}"
+    "@media print{body{padding:0;zoom:.7}.tenants{overflow:visible}}";
+/* clang-format on */
+
+static void add_head(const struct draft *draft)
 {
-    for (text = text_or(text, ""); *text != '\0'; text++) {
-        if (strchr("<>&\"'", *text) != NULL)
-            buffer_format(out, "&#%d;", *text);
-        else
-            buffer_add_char(out, *text);
-    }
+    buffer_format(draft->out,
+                  "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
+                  "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
+                  "<meta http-equiv=Content-Security-Policy"
+                  " content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+                  "<title>GPU allocation: %s</title>\n<style>%s</style>\n<body>",
+                  title_text(draft).text, style);
+    svg_add_patterns(draft->out);
 }
 
-int tenant_colour(const cJSON *report, const char *name)
+static void add_headline(const struct draft *draft)
 {
-    int colour = 0;
-    for (const cJSON *tenant = json_first(json_get(report, "tenants"));
-         tenant != NULL && colour < COLOURED_TENANTS; tenant = tenant->next, colour++)
-        if (text_equal(json_text(tenant, "name"), name) && json_number(tenant, "allocated") > 0)
-            return colour;
-    return COLOURED_TENANTS;
-}
+    struct buffer *out = draft->out;
+    buffer_add(out, "<p class=note>GPU allocation \u00B7 ");
+    html_add_text(out, draft->zone->name);
+    buffer_format(out, "</p><h1>%s</h1>\n<p class=lead>", title_text(draft).text);
+    say_headline(draft);
+    buffer_add(out, "</p>\n<div class=tiles>");
 
-static void add_key(struct buffer *out, const char *style_class, const char *inside)
-{
-    buffer_format(
-        out, "<svg class=key width=16 height=15><rect class=%s width=16 height=15 rx=2 />%s</svg>",
-        style_class, inside);
-}
-
-static void add_tenant_key(struct buffer *out, int colour)
-{
-    struct phrase letter = phrase_format(
-        "<text class='on on%d' x=8 y=11 text-anchor=middle>%c</text>", colour, 'A' + colour);
-    add_key(out, phrase_format("t%d", colour).text, colour < COLOURED_TENANTS ? letter.text : "");
-}
-
-static void add_legend_entry(struct buffer *out, const char *style_class, const char *label)
-{
-    buffer_add(out, "<span>");
-    add_key(out, style_class, "");
-    buffer_format(out, "%s</span> ", label);
-}
-
-static void add_tiles(const cJSON *report, struct buffer *out)
-{
-    static const enum slice_state order[] = {SLICE_ALLOCATED, SLICE_IDLE, SLICE_STRANDED,
-                                             SLICE_MAINTENANCE, SLICE_DOWN};
-    const cJSON *hours = json_get(report, "gpu_hours");
-    buffer_add(out, "<div class=tiles>");
-    for (int i = 0; i < LENGTH(order); i++) {
-        const char *state = slice_state_names[order[i]];
+    const cJSON *hours = json_get(draft->report, "gpu_hours");
+    for (int i = 0; i < SLICE_STATE_COUNT; i++) {
+        const char *state = shown_states[i];
         buffer_add(out, "<div class=tile>");
-        add_key(out, state, "");
-        buffer_format(out, "%c%s<b>%.1f</b><span class=note>GPU-hours, %.1f%%</span></div>",
+        svg_add_key(out, state, "");
+        buffer_format(out, "%c%s<b>%.1f</b><span class=note>GPU-hours, %.1f%%</span></div>\n",
                       state[0] - 'a' + 'A', state + 1, json_number(hours, state),
                       percent_of(json_number(hours, state), json_number(hours, "capacity")));
     }
     buffer_add(out, "</div>\n");
 }
 
-static void add_attention(const cJSON *report, struct buffer *out)
+static void add_attention(const struct draft *draft)
 {
-    const cJSON *items = json_get(report, "attention");
+    struct buffer *out = draft->out;
+    const cJSON *items = json_get(draft->report, "attention");
     if (json_count(items) == 0) {
-        buffer_add(out, "<p class=note style='margin-top:14px'>Nothing needs attention.</p>\n");
+        buffer_add(out, "<p class=note>Nothing needs attention.</p>\n");
         return;
     }
 
-    int shown = 0;
+    struct tally kinds = {0};
+    int left_out = 0;
     buffer_add(out, "<section class=attention><h2>Needs attention</h2><ul>");
-    for (const cJSON *item = items->child; item != NULL && shown < ATTENTION_LIMIT;
-         item = item->next, shown++) {
-        buffer_add(out, "<li>");
+    JSON_FOR_EACH (item, items) {
+        int kind = tally_add(&kinds, text_or(json_text(item, "kind"), ""), 1);
+        if (kinds.entries.items[kind].sum > ATTENTION_LIMIT) {
+            left_out++;
+            continue;
+        }
+        buffer_add(out, "\n<li>");
         html_add_text(out, json_text(item, "text"));
     }
-    if (json_count(items) > shown)
-        buffer_format(out, "<li>And %d more, in the text and the JSON.", json_count(items) - shown);
+    if (left_out > 0)
+        buffer_format(out, "\n<li>The text form of this report has %d more like these.", left_out);
     buffer_add(out, "</ul></section>\n");
+    tally_free(&kinds);
 }
 
-static void add_states(const cJSON *report, struct buffer *out)
+static void add_state_legend(const struct draft *draft)
 {
-    buffer_format(out, "<h2>Through the %s</h2><p class=legend>",
-                  json_has(report, "day") ? "day" : "month");
+    buffer_add(draft->out, "<p class=legend>");
     for (int i = 0; i < SLICE_STATE_COUNT; i++)
-        add_legend_entry(out, slice_state_names[i], slice_state_names[i]);
-    buffer_add(out, "in slices, under the line of capacity</p>\n");
-    chart_states(report, out);
+        if (json_number(json_get(draft->report, "utilization"), shown_states[i]) > 0)
+            legend_add(draft->out, shown_states[i], "", shown_states[i]);
+    buffer_add(draft->out, "</p>\n");
 }
 
-static void add_timelines(const cJSON *report, struct buffer *out)
+static void add_states(const struct draft *draft)
 {
-    buffer_add(out, "<h2>Each GPU</h2><p class=legend>");
-    bool others = false;
-    JSON_FOR_EACH (tenant, json_has(report, "day") ? json_get(report, "tenants") : NULL) {
-        int colour = tenant_colour(report, json_text(tenant, "name"));
-        others |= colour == COLOURED_TENANTS && json_number(tenant, "allocated") > 0;
-        if (colour == COLOURED_TENANTS)
-            continue;
-        buffer_add(out, "<span>");
-        add_tenant_key(out, colour);
-        html_add_text(out, json_text(tenant, "name"));
-        buffer_add(out, "</span> ");
-    }
-    if (others)
-        add_legend_entry(out, "t7", "other tenants");
+    buffer_format(draft->out,
+                  "<h2>Through the %s</h2><p class=note>Slices in each state, under the line of "
+                  "capacity.</p>",
+                  is_daily(draft) ? "day" : "month");
+    add_state_legend(draft);
+    chart_states(draft);
+}
 
-    if (json_has(report, "day")) {
-        buffer_add(out, "<br>");
-        add_legend_entry(out, "stranded", "stranded");
-        add_legend_entry(out, "maintenance", "maintenance");
-        add_legend_entry(out, "down", "down or drained");
-        add_legend_entry(out, "overrun", "overrun or foreign");
-        buffer_add(out, "A lane is a slot, with slot 0 on top.");
-    } else {
-        buffer_add(out, "Its states over the month, as above, and the part that was allocated.");
-    }
-    buffer_add(out, "</p>\n");
-    chart_timelines(report, out);
+static void add_gpus(const struct draft *draft)
+{
+    buffer_format(
+        draft->out,
+        "<h2>Each GPU</h2><p class=note>%s On the right, the part that was allocated.</p>",
+        is_daily(draft) ? "Its slots are lanes, with slot 0 on top."
+                        : "Its states, summed over the month.");
+    if (!is_daily(draft))
+        add_state_legend(draft);
+    chart_gpus(draft);
 }
 
 static void add_limit_cells(struct buffer *out, struct phrase text, double amount,
                             const cJSON *tenant, const char *limit)
 {
+    double most = json_number(tenant, limit);
     buffer_format(out, "<td class=n>%s<td>", text.text);
     if (json_has(tenant, limit))
-        chart_meter(amount, json_number(tenant, limit),
-                    amount >= 0.9 * json_number(tenant, limit) ? "over" : "allocated", out);
+        svg_add_meter(out, amount >= NEAR_LIMIT * most ? "near" : "allocated", amount, most);
     else
-        buffer_add(out, "<span class=note>no limit</span>");
+        buffer_add(out, "<span class=note>none</span>");
 }
 
-static void add_tenants(const cJSON *report, struct buffer *out)
+static void add_tenant(const struct draft *draft, const cJSON *tenant)
 {
-    const cJSON *tenants = json_get(report, "tenants");
-    int quiet = 0;
-    buffer_add(
-        out,
-        "<h2>Tenants</h2><table><thead><tr><th>Tenant<th class=n>GPU-hours<th>"
-        "<th class=n>Peak slices<th>Quota<th class=n>Slice-hours this month<th>Budget</thead>\n");
-    JSON_FOR_EACH (tenant, tenants) {
-        if (!tenant_is_worth_a_row(tenant)) {
-            quiet++;
-            continue;
-        }
+    struct buffer *out = draft->out;
+    const cJSON *first = json_first(json_get(draft->report, "tenants"));
+    struct badge badge = tenant_badge(draft->report, json_text(tenant, "name"));
+    double hours = json_number(tenant, "gpu_hours");
+    double all = json_number(json_get(draft->report, "gpu_hours"), "allocated");
 
-        int colour = tenant_colour(report, json_text(tenant, "name"));
-        buffer_add(out, "<tr><td>");
-        add_tenant_key(out, colour);
-        html_add_text(out, json_text(tenant, "name"));
-        buffer_format(out, "<td class=n>%.1f<td>", json_number(tenant, "gpu_hours"));
-        chart_meter(json_number(tenant, "allocated"), json_number(tenants->child, "allocated"),
-                    phrase_format("t%d", colour).text, out);
-        add_limit_cells(out, tenant_peak_text(tenant), json_number(tenant, "peak_slices"), tenant,
-                        "max_slices");
-        add_limit_cells(out, tenant_budget_text(tenant),
-                        json_number(tenant, "allocated_this_month") / HOUR, tenant,
-                        "monthly_slice_hours");
-        buffer_add(out, "\n");
+    buffer_add(out, "<tr><td>");
+    if (is_daily(draft))
+        svg_add_key(out, badge.style, badge.letter);
+    html_add_text(out, json_text(tenant, "name"));
+    buffer_format(out, "<td class=n>%.1f<td class=n>%.0f%%<td>", hours, percent_of(hours, all));
+    svg_add_meter(out, is_daily(draft) ? badge.style : "allocated",
+                  json_number(tenant, "allocated"), json_number(first, "allocated"));
+
+    add_limit_cells(out, tenant_peak_text(tenant), json_number(tenant, "peak_slices"), tenant,
+                    "max_slices");
+    add_limit_cells(out, tenant_budget_text(tenant),
+                    json_number(tenant, "allocated_this_month") / HOUR, tenant,
+                    "monthly_slice_hours");
+    buffer_add(out, "\n");
+}
+
+static void add_tenants(const struct draft *draft)
+{
+    struct buffer *out = draft->out;
+    const cJSON *tenants = json_get(draft->report, "tenants");
+    int rows = count_tenant_rows(draft);
+    if (json_count(tenants) > 0)
+        buffer_add(out, "<h2>Tenants</h2>");
+
+    if (rows > 0) {
+        buffer_add(out, "<div class=tenants><table><thead><tr><th>Tenant<th class=n>GPU-hours"
+                        "<th class=n>Share<th><th class=n>Peak slices<th>Quota"
+                        "<th class=n>Slice-hours this month<th>Budget</thead>\n");
+        JSON_FOR_EACH (tenant, tenants)
+            if (tenant_is_worth_a_row(tenant))
+                add_tenant(draft, tenant);
+        buffer_add(out, "</table></div>\n");
     }
-    buffer_add(out, "</table>\n");
-    if (quiet > 0)
-        buffer_format(out, "<p class=note>%d tenant%s had nothing allocated this month.</p>\n",
-                      quiet, text_plural(quiet));
+    if (rows < json_count(tenants)) {
+        buffer_add(out, "<p class=note>");
+        say_quiet_tenants(draft);
+        buffer_add(out, "</p>\n");
+    }
 }
 
-static const char *explain_reason(const char *reason)
+static void add_trend(const struct draft *draft)
 {
-    if (text_equal(reason, "full"))
-        return "the GPUs were full";
-    return text_equal(reason, "fragmented") ? "enough was free, in pieces" : "the tenant's quota";
+    const cJSON *trend = json_get(draft->report, "trend");
+    double allocated = 0;
+    double capacity = 0;
+    JSON_FOR_EACH (day, trend) {
+        allocated += json_number(day, "allocated");
+        capacity += json_number(day, "capacity");
+    }
+
+    buffer_format(draft->out,
+                  "<h2>The last %d days</h2><p class=note>The part of capacity that was allocated: "
+                  "%.0f%% in all.</p>",
+                  json_count(trend), percent_of(allocated, capacity));
+    chart_trend(draft);
 }
 
-static void add_demand(const cJSON *report, struct buffer *out)
+static void add_outlook(const struct draft *draft)
 {
-    const cJSON *refusals = json_get(report, "refusals");
-    buffer_format(out,
-                  "<div class=pair><section><h2>Time in line</h2><p>%s</p></section>\n"
-                  "<section><h2>Refusals</h2>",
-                  line_sentence(report).text);
+    bool outages = false;
+    JSON_FOR_EACH (day, json_get(draft->report, "outlook"))
+        outages |= json_number(day, "outage_gpu_hours") > 0;
+
+    buffer_format(draft->out, "<h2>The next seven days</h2><p class=note>GPU-hours booked.%s</p>",
+                  outages ? " Hatched: out of service." : "");
+    chart_outlook(draft);
+}
+
+static void add_line(const struct draft *draft)
+{
+    struct buffer *out = draft->out;
+    const cJSON *line = json_get(draft->report, "line");
+    double longest = json_number(line, "longest_wait");
+    buffer_add(out, "<h2>Time in line</h2><p class=note>");
+    say_line(draft);
+    buffer_add(out, "</p>");
+    if (longest == 0)
+        return;
+
+    buffer_add(out, "<table>");
+    for (const struct wait_figure *wait = wait_figures; wait->key != NULL; wait++) {
+        buffer_format(out, "<tr><td>%s<td class=n>%s<td class=n>", wait->label,
+                      length_text(json_integer(line, wait->key)).text);
+        svg_add_meter(out, "allocated", json_number(line, wait->key), longest);
+    }
+    buffer_add(out, "</table>");
+}
+
+static void add_refusals(const struct draft *draft)
+{
+    struct buffer *out = draft->out;
+    const cJSON *refusals = json_get(draft->report, "refusals");
+    buffer_add(out, "<h2>Refusals</h2><p class=note>");
+    say_refusals(draft);
+    buffer_add(out, "</p>");
     if (json_count(refusals) == 0)
-        buffer_add(out, "<p>No request was refused for room or quota.</p>");
-    else
-        buffer_add(out, "<table><thead><tr><th class=n>Requests<th>Profile<th>Reason</thead>");
+        return;
 
+    buffer_add(out, "<table>");
     JSON_FOR_EACH (row, refusals) {
-        buffer_format(out, "<tr><td class=n>%lld<td>", (long long)json_integer(row, "count"));
-        html_add_text(out, json_text(row, "profile"));
+        buffer_add(out, "<tr><td>");
+        html_add_text(out, refusal_explained(json_text(row, "reason")));
         buffer_add(out, "<td>");
-        html_add_text(out, json_text(row, "reason"));
-        buffer_format(out, " <span class=note>%s</span>\n",
-                      explain_reason(json_text(row, "reason")));
+        html_add_text(out, json_text(row, "profile"));
+        buffer_format(out, "<td class=n>%lld\n", (long long)json_integer(row, "count"));
     }
-    buffer_add(out, json_count(refusals) > 0 ? "</table></section></div>\n" : "</section></div>\n");
+    buffer_add(out, "</table>");
 }
 
-void report_write_html(const cJSON *report, struct buffer *out)
+typedef void section_writer(const struct draft *draft);
+
+static void add_pair(const struct draft *draft, section_writer *left, section_writer *right)
 {
-    buffer_add(
-        out,
-        "<!doctype html>\n<html lang=en><meta charset=utf-8>"
-        "<meta name=viewport content='width=device-width,initial-scale=1'><title>GPU allocation: ");
-    html_add_text(out, json_text(report, "title"));
-    buffer_format(out, "</title>\n<style>%s</style>\n<body>", style);
-    chart_patterns(out);
+    buffer_add(draft->out, "<div class=pair><section>");
+    left(draft);
+    buffer_add(draft->out, "</section>\n<section>");
+    right(draft);
+    buffer_add(draft->out, "</section></div>\n");
+}
 
-    buffer_add(out, "<p class=note>GPU allocation, in ");
-    html_add_text(out, json_text(report, "timezone"));
-    buffer_add(out, "</p><h1>");
-    html_add_text(out, json_text(report, "title"));
-    buffer_format(out, "%s</h1>\n<p class=lead>%s</p>\n",
-                  json_flag(report, "complete") ? "" : ", so far", headline_sentence(report).text);
-    add_tiles(report, out);
-    add_attention(report, out);
+void report_write_html(const struct draft *draft)
+{
+    const cJSON *sums = json_get(draft->report, "utilization");
+    bool eventful = json_number(sums, "idle") < json_number(sums, "capacity");
+    bool few_gpus = json_count(json_get(draft->report, "gpus")) <= SHORT_SECTION;
+    bool few_tenants = count_tenant_rows(draft) <= SHORT_SECTION;
 
-    if (json_count(json_get(report, "gpus")) > 0)
-        add_states(report, out);
-    bool large_fleet = json_count(json_get(report, "gpus")) > 16;
-    if (json_count(json_get(report, "gpus")) > 0 && !large_fleet)
-        add_timelines(report, out);
-    add_tenants(report, out);
+    add_head(draft);
+    add_headline(draft);
+    add_attention(draft);
+    if (json_number(sums, "capacity") > 0)
+        add_states(draft);
+    if (eventful && few_gpus)
+        add_gpus(draft);
+    if (few_tenants)
+        add_tenants(draft);
 
-    buffer_add(out, "<div class=pair><section><h2>The last 30 days</h2>"
-                    "<p class=note>The part of capacity that was allocated</p>");
-    chart_trend(report, out);
-    buffer_add(out, "</section><section><h2>The next seven days</h2>"
-                    "<p class=note>GPU-hours booked, and hatched those out of service</p>");
-    chart_outlook(report, out);
-    buffer_add(out, "</section></div>\n");
-    add_demand(report, out);
+    add_pair(draft, add_trend, add_outlook);
+    add_pair(draft, add_line, add_refusals);
 
-    /* Pages of timelines would bury everything after them. */
-    if (large_fleet)
-        add_timelines(report, out);
-    buffer_add(
-        out, "<footer>Allocated means held by a reservation; activity is not measured. Stranded "
-             "slices were free, but no further instance could have had them. A GPU-hour is all of "
-             "one GPU's slices for an hour. Made by migbook.</footer>\n</body></html>\n");
+    if (!few_tenants)
+        add_tenants(draft);
+    if (eventful && !few_gpus)
+        add_gpus(draft);
+    buffer_add(draft->out,
+               "<footer>Allocated means held by a reservation; activity is not measured. Stranded "
+               "slices were free, but no further instance could have had them. A GPU-hour is all "
+               "of one GPU's slices for an hour. Made by migbook.</footer>\n</body></html>\n");
 }
