@@ -103,14 +103,14 @@ CREATE TABLE tokens (
 
 CREATE TABLE reservations (
     id INTEGER PRIMARY KEY,
-    tenant INTEGER NOT NULL REFERENCES tenants,
+    tenant INTEGER NOT NULL REFERENCES tenants DEFERRABLE INITIALLY DEFERRED,
     user TEXT NOT NULL,
-    profile INTEGER NOT NULL REFERENCES profiles,
+    profile INTEGER NOT NULL REFERENCES profiles DEFERRABLE INITIALLY DEFERRED,
     count INTEGER NOT NULL CHECK (count > 0),
     split TEXT,
     note TEXT,
     pin_node TEXT,
-    pin_gpu INTEGER REFERENCES gpus,
+    pin_gpu INTEGER REFERENCES gpus DEFERRABLE INITIALLY DEFERRED,
     pin_slot INTEGER,
     lease INTEGER CHECK (lease > 0),
     created INTEGER NOT NULL,
@@ -126,52 +126,57 @@ CREATE TABLE reservations (
 
 CREATE INDEX reservations_live ON reservations (id) WHERE closed IS NULL;
 
+CREATE TABLE spans (
+    span INTEGER PRIMARY KEY
+) STRICT;
+
+INSERT INTO spans VALUES (1 << 10), (1 << 15), (1 << 20), (1 << 25);
+
 CREATE TABLE holds (
-    gpu INTEGER NOT NULL REFERENCES gpus,
-    profile INTEGER NOT NULL,
+    gpu INTEGER NOT NULL,
+    span INTEGER NOT NULL CHECK (span >= end - start),
+    end INTEGER NOT NULL CHECK (end > start),
     slot INTEGER NOT NULL,
     start INTEGER NOT NULL,
-    end INTEGER NOT NULL CHECK (end > start),
-    reservation INTEGER NOT NULL REFERENCES reservations,
+    footprint INTEGER NOT NULL,
+    profile INTEGER NOT NULL,
+    reservation INTEGER NOT NULL REFERENCES reservations DEFERRABLE INITIALLY DEFERRED,
     position INTEGER NOT NULL,
     devices TEXT,
     problem TEXT,
-    PRIMARY KEY (gpu, profile, slot, start),
+    PRIMARY KEY (gpu, span, end, slot),
     UNIQUE (reservation, position)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TRIGGER holds_guard_insert BEFORE INSERT ON holds
 BEGIN
-    SELECT RAISE(ABORT, 'illegal placement') WHERE NOT EXISTS (
-        SELECT 1 FROM gpus JOIN placements USING (model)
-        WHERE gpus.id = NEW.gpu AND profile = NEW.profile AND slot = NEW.slot);
-    SELECT RAISE(ABORT, 'double booking')
-    FROM gpus CROSS JOIN placements AS own USING (model) CROSS JOIN placements AS other USING (model)
-    WHERE gpus.id = NEW.gpu AND own.profile = NEW.profile AND own.slot = NEW.slot
-      AND own.footprint & other.footprint
-      AND NEW.start < (SELECT end FROM holds
-                       WHERE gpu = NEW.gpu AND profile = other.profile AND slot = other.slot
-                         AND start < NEW.end
-                       ORDER BY start DESC LIMIT 1);
+    SELECT RAISE(ROLLBACK, 'illegal placement') WHERE NOT EXISTS (
+        SELECT 1 FROM gpus CROSS JOIN placements USING (model) CROSS JOIN spans
+        WHERE gpus.id = NEW.gpu AND profile = NEW.profile AND slot = NEW.slot
+          AND footprint = NEW.footprint AND span = NEW.span);
+    SELECT RAISE(ROLLBACK, 'double booking') FROM spans CROSS JOIN holds USING (span)
+    WHERE gpu = NEW.gpu AND end > NEW.start AND end < NEW.end + spans.span
+      AND start < NEW.end AND footprint & NEW.footprint;
 END;
 
-CREATE TRIGGER holds_guard_update BEFORE UPDATE OF gpu, profile, slot, start, end ON holds
+CREATE TRIGGER holds_guard_update
+BEFORE UPDATE OF gpu, span, end, slot, start, footprint, profile ON holds
 BEGIN
-    SELECT RAISE(ABORT, 'a hold is moved by deleting and inserting it, lest it be a double booking');
+    SELECT RAISE(ROLLBACK, 'a hold is moved by deleting and inserting it, lest it be a double booking');
 END;
 
 CREATE TABLE past_holds (
     id INTEGER PRIMARY KEY,
-    reservation INTEGER NOT NULL REFERENCES reservations,
+    reservation INTEGER NOT NULL REFERENCES reservations DEFERRABLE INITIALLY DEFERRED,
     position INTEGER NOT NULL,
-    tenant INTEGER NOT NULL REFERENCES tenants,
+    tenant INTEGER NOT NULL REFERENCES tenants DEFERRABLE INITIALLY DEFERRED,
     user TEXT NOT NULL,
-    gpu INTEGER NOT NULL REFERENCES gpus,
-    profile INTEGER NOT NULL REFERENCES profiles,
+    gpu INTEGER NOT NULL REFERENCES gpus DEFERRABLE INITIALLY DEFERRED,
+    profile INTEGER NOT NULL REFERENCES profiles DEFERRABLE INITIALLY DEFERRED,
     slot INTEGER NOT NULL,
     start INTEGER NOT NULL,
     end INTEGER NOT NULL CHECK (end >= start),
-    span INTEGER NOT NULL CHECK (span >= end - start),
+    span INTEGER NOT NULL REFERENCES spans DEFERRABLE INITIALLY DEFERRED CHECK (span >= end - start),
     UNIQUE (reservation, position)
 ) STRICT;
 
@@ -182,8 +187,8 @@ CREATE TABLE events (
     time INTEGER NOT NULL,
     actor TEXT NOT NULL,
     event TEXT NOT NULL,
-    reservation INTEGER REFERENCES reservations,
-    tenant INTEGER REFERENCES tenants,
+    reservation INTEGER REFERENCES reservations DEFERRABLE INITIALLY DEFERRED,
+    tenant INTEGER REFERENCES tenants DEFERRABLE INITIALLY DEFERRED,
     user TEXT,
     gpus TEXT,
     start INTEGER,
@@ -194,54 +199,61 @@ CREATE TABLE events (
 
 CREATE INDEX events_by_reservation ON events (reservation);
 
+CREATE TABLE event_index (
+    chapter INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    offsets TEXT NOT NULL,
+    UNIQUE (chapter, subject)
+) STRICT;
+
 CREATE TRIGGER events_keep_insert BEFORE INSERT ON events
 WHEN NEW.seq BETWEEN 0 AND (SELECT max(seq) FROM events) OR NEW.seq < -1
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER events_keep_update BEFORE UPDATE ON events
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER events_keep_delete BEFORE DELETE ON events
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER past_holds_keep_insert BEFORE INSERT ON past_holds
 WHEN EXISTS (SELECT 1 FROM past_holds WHERE id = NEW.id)
   OR EXISTS (SELECT 1 FROM past_holds WHERE reservation = NEW.reservation AND position = NEW.position)
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER past_holds_keep_update BEFORE UPDATE ON past_holds
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER past_holds_keep_delete BEFORE DELETE ON past_holds
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER reservations_keep_insert BEFORE INSERT ON reservations
 WHEN EXISTS (SELECT 1 FROM reservations WHERE id = NEW.id)
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER reservations_keep_update BEFORE UPDATE ON reservations
 WHEN OLD.closed IS NOT NULL
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER reservations_keep_delete BEFORE DELETE ON reservations
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TABLE request_keys (
@@ -252,11 +264,9 @@ CREATE TABLE request_keys (
     reply TEXT NOT NULL,
     first_reservation INTEGER NOT NULL,
     last_reservation INTEGER NOT NULL,
-    review INTEGER NOT NULL,
+    created INTEGER NOT NULL,
     UNIQUE (user, key)
 ) STRICT;
-
-CREATE INDEX request_keys_by_review ON request_keys (review);
 
 CREATE TABLE refusals (
     quarter INTEGER NOT NULL,

@@ -123,18 +123,21 @@ CREATE TABLE tokens (
 ) STRICT;
 
 -- Reservations. The tables that grow for ever are appended to in order, and so are their indexes.
+--
+-- From here on a guard rolls the whole transaction back, and references are checked at the commit.
+-- SQLite would otherwise copy every page that a statement touches, in case it has to undo only that.
 
 CREATE TABLE reservations (
     id INTEGER PRIMARY KEY,
-    tenant INTEGER NOT NULL REFERENCES tenants,
+    tenant INTEGER NOT NULL REFERENCES tenants DEFERRABLE INITIALLY DEFERRED,
     user TEXT NOT NULL,
-    profile INTEGER NOT NULL REFERENCES profiles,
+    profile INTEGER NOT NULL REFERENCES profiles DEFERRABLE INITIALLY DEFERRED,
     count INTEGER NOT NULL CHECK (count > 0),
     -- The slices of each compute instance, such as '2,2'.
     split TEXT,
     note TEXT,
     pin_node TEXT,
-    pin_gpu INTEGER REFERENCES gpus,
+    pin_gpu INTEGER REFERENCES gpus DEFERRABLE INITIALLY DEFERRED,
     pin_slot INTEGER,
     lease INTEGER CHECK (lease > 0),
     created INTEGER NOT NULL,
@@ -154,61 +157,65 @@ CREATE TABLE reservations (
 
 CREATE INDEX reservations_live ON reservations (id) WHERE closed IS NULL;
 
+-- Holds are sorted by the least of these that is not below their length. Of the holds with one
+-- span, those that touch a window end within that span after it: a short range of an index.
+CREATE TABLE spans (
+    span INTEGER PRIMARY KEY
+) STRICT;
+
+INSERT INTO spans VALUES (1 << 10), (1 << 15), (1 << 20), (1 << 25);
+
 -- Occupancy: the instances of live reservations, and nothing else.
 CREATE TABLE holds (
-    gpu INTEGER NOT NULL REFERENCES gpus,
-    profile INTEGER NOT NULL,
+    gpu INTEGER NOT NULL,
+    span INTEGER NOT NULL CHECK (span >= end - start),
+    end INTEGER NOT NULL CHECK (end > start),
     slot INTEGER NOT NULL,
     start INTEGER NOT NULL,
-    end INTEGER NOT NULL CHECK (end > start),
-    reservation INTEGER NOT NULL REFERENCES reservations,
+    footprint INTEGER NOT NULL,
+    profile INTEGER NOT NULL,
+    reservation INTEGER NOT NULL REFERENCES reservations DEFERRABLE INITIALLY DEFERRED,
     position INTEGER NOT NULL,
     -- As the node's agent reports them: the device UUIDs with commas between, or why there are none.
     devices TEXT,
     problem TEXT,
-    PRIMARY KEY (gpu, profile, slot, start),
+    PRIMARY KEY (gpu, span, end, slot),
     UNIQUE (reservation, position)
 ) STRICT, WITHOUT ROWID;
 
--- The guard against a double booking, whatever the C code does. Holds of one placement never
--- overlap, so for each placement that shares a slot with the new one, only the last hold that
--- starts before its end can reach into it. The cost does not grow with the calendar.
+-- The guard against a double booking, whatever the C code does. It looks only at the holds near
+-- the new one's window, so its cost does not grow with the calendar.
 CREATE TRIGGER holds_guard_insert BEFORE INSERT ON holds
 BEGIN
-    SELECT RAISE(ABORT, 'illegal placement') WHERE NOT EXISTS (
-        SELECT 1 FROM gpus JOIN placements USING (model)
-        WHERE gpus.id = NEW.gpu AND profile = NEW.profile AND slot = NEW.slot);
-    SELECT RAISE(ABORT, 'double booking')
-    FROM gpus CROSS JOIN placements AS own USING (model) CROSS JOIN placements AS other USING (model)
-    WHERE gpus.id = NEW.gpu AND own.profile = NEW.profile AND own.slot = NEW.slot
-      AND own.footprint & other.footprint
-      AND NEW.start < (SELECT end FROM holds
-                       WHERE gpu = NEW.gpu AND profile = other.profile AND slot = other.slot
-                         AND start < NEW.end
-                       ORDER BY start DESC LIMIT 1);
+    SELECT RAISE(ROLLBACK, 'illegal placement') WHERE NOT EXISTS (
+        SELECT 1 FROM gpus CROSS JOIN placements USING (model) CROSS JOIN spans
+        WHERE gpus.id = NEW.gpu AND profile = NEW.profile AND slot = NEW.slot
+          AND footprint = NEW.footprint AND span = NEW.span);
+    SELECT RAISE(ROLLBACK, 'double booking') FROM spans CROSS JOIN holds USING (span)
+    WHERE gpu = NEW.gpu AND end > NEW.start AND end < NEW.end + spans.span
+      AND start < NEW.end AND footprint & NEW.footprint;
 END;
 
 -- So that every new place passes that guard, a hold moves by being deleted and inserted.
-CREATE TRIGGER holds_guard_update BEFORE UPDATE OF gpu, profile, slot, start, end ON holds
+CREATE TRIGGER holds_guard_update
+BEFORE UPDATE OF gpu, span, end, slot, start, footprint, profile ON holds
 BEGIN
-    SELECT RAISE(ABORT, 'a hold is moved by deleting and inserting it, lest it be a double booking');
+    SELECT RAISE(ROLLBACK, 'a hold is moved by deleting and inserting it, lest it be a double booking');
 END;
 
 -- Instances that have ended: what usage is counted from.
 CREATE TABLE past_holds (
     id INTEGER PRIMARY KEY,
-    reservation INTEGER NOT NULL REFERENCES reservations,
+    reservation INTEGER NOT NULL REFERENCES reservations DEFERRABLE INITIALLY DEFERRED,
     position INTEGER NOT NULL,
-    tenant INTEGER NOT NULL REFERENCES tenants,
+    tenant INTEGER NOT NULL REFERENCES tenants DEFERRABLE INITIALLY DEFERRED,
     user TEXT NOT NULL,
-    gpu INTEGER NOT NULL REFERENCES gpus,
-    profile INTEGER NOT NULL REFERENCES profiles,
+    gpu INTEGER NOT NULL REFERENCES gpus DEFERRABLE INITIALLY DEFERRED,
+    profile INTEGER NOT NULL REFERENCES profiles DEFERRABLE INITIALLY DEFERRED,
     slot INTEGER NOT NULL,
     start INTEGER NOT NULL,
     end INTEGER NOT NULL CHECK (end >= start),
-    -- The least of 64, 256, 1024, ... that is not below its length. Of the holds with one span,
-    -- those that touch a period end within that span after it: a short range of the index.
-    span INTEGER NOT NULL CHECK (span >= end - start),
+    span INTEGER NOT NULL REFERENCES spans DEFERRABLE INITIALLY DEFERRED CHECK (span >= end - start),
     UNIQUE (reservation, position)
 ) STRICT;
 
@@ -220,8 +227,8 @@ CREATE TABLE events (
     time INTEGER NOT NULL,
     actor TEXT NOT NULL,
     event TEXT NOT NULL,
-    reservation INTEGER REFERENCES reservations,
-    tenant INTEGER REFERENCES tenants,
+    reservation INTEGER REFERENCES reservations DEFERRABLE INITIALLY DEFERRED,
+    tenant INTEGER REFERENCES tenants DEFERRABLE INITIALLY DEFERRED,
     user TEXT,
     -- The ids of the GPUs that it concerns, as in ',3,4,'.
     gpus TEXT,
@@ -234,56 +241,69 @@ CREATE TABLE events (
 
 CREATE INDEX events_by_reservation ON events (reservation);
 
+-- Which events concern whom. An ordinary index would cost each change a random page for each of
+-- tenant, user and GPU, so this one is appended to a finished chapter of 4,096 events at a time.
+-- It can be rebuilt, and `check` verifies it.
+CREATE TABLE event_index (
+    -- seq / 4096
+    chapter INTEGER NOT NULL,
+    -- 'tenant 3', 'user alice' or 'gpu 12'. Every chapter has a row for '', with no events.
+    subject TEXT NOT NULL,
+    -- A JSON list of seq % 4096.
+    offsets TEXT NOT NULL,
+    UNIQUE (chapter, subject)
+) STRICT;
+
 -- The past cannot be edited. REPLACE fires no delete trigger, so inserts are guarded too.
 
 CREATE TRIGGER events_keep_insert BEFORE INSERT ON events
 WHEN NEW.seq BETWEEN 0 AND (SELECT max(seq) FROM events) OR NEW.seq < -1
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER events_keep_update BEFORE UPDATE ON events
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER events_keep_delete BEFORE DELETE ON events
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER past_holds_keep_insert BEFORE INSERT ON past_holds
 WHEN EXISTS (SELECT 1 FROM past_holds WHERE id = NEW.id)
   OR EXISTS (SELECT 1 FROM past_holds WHERE reservation = NEW.reservation AND position = NEW.position)
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER past_holds_keep_update BEFORE UPDATE ON past_holds
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER past_holds_keep_delete BEFORE DELETE ON past_holds
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER reservations_keep_insert BEFORE INSERT ON reservations
 WHEN EXISTS (SELECT 1 FROM reservations WHERE id = NEW.id)
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER reservations_keep_update BEFORE UPDATE ON reservations
 WHEN OLD.closed IS NOT NULL
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 CREATE TRIGGER reservations_keep_delete BEFORE DELETE ON reservations
 BEGIN
-    SELECT RAISE(ABORT, 'history is append-only');
+    SELECT RAISE(ROLLBACK, 'history is append-only');
 END;
 
 -- Requests that came with a key, until a day after their reservations have ended.
@@ -297,12 +317,9 @@ CREATE TABLE request_keys (
     reply TEXT NOT NULL,
     first_reservation INTEGER NOT NULL,
     last_reservation INTEGER NOT NULL,
-    -- When to look again whether it may be forgotten.
-    review INTEGER NOT NULL,
+    created INTEGER NOT NULL,
     UNIQUE (user, key)
 ) STRICT;
-
-CREATE INDEX request_keys_by_review ON request_keys (review);
 
 -- Counters, by quarters of an hour, which add up to the days of any time zone.
 CREATE TABLE refusals (

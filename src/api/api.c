@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "report/usage.h"
+#include "store/event_index.h"
 #include "store/keys.h"
 #include "store/totals.h"
 
@@ -115,8 +116,10 @@ static void make_change(struct call *call)
         return;
     }
 
-    key_remember(call);
-    call->refused = !ledger_keep(ledger, &call->refusal.error);
+    int64_t first_id = ledger->change.last_id_before + 1;
+    ledger_keep(ledger, NULL);
+    key_remember(call, first_id);
+    call->refused = !store_ok(ledger->store, &call->refusal.error);
     if (ledger->settling.untried)
         ledger_settle(ledger);
     ledger_advance(ledger, ledger->now);
@@ -268,10 +271,12 @@ bool chores_do_some(struct chores *chores, struct ledger *ledger)
         ledger_save_clock(ledger);
     } else if (chores->keys_reviewed_until != ledger->catalog.settings.totals_until) {
         store_begin(ledger->store);
-        if (!store_forget_old_keys(ledger->store, ledger->now))
+        chores->last_key_reviewed =
+            store_forget_old_keys(ledger->store, chores->last_key_reviewed, ledger->now);
+        if (chores->last_key_reviewed == 0)
             chores->keys_reviewed_until = ledger->catalog.settings.totals_until;
     } else {
-        return false;
+        return store_index_next_chapter(ledger->store);
     }
     return true;
 }

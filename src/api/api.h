@@ -49,10 +49,11 @@ int64_t call_watch_backlog(const struct call *call);
 
 void call_free(struct call *call);
 
-/* Does a bounded part of the work that no request waits for: settling, daily totals, old keys.
- * Returns whether more is left. */
+/* Does a bounded part of the work that no request waits for: settling, the index of history,
+ * daily totals, old keys. Returns whether more is left. */
 struct chores {
-    int64_t keys_reviewed_until;
+    int64_t keys_reviewed_until; /* They are looked through once a day. */
+    int64_t last_key_reviewed;
 };
 
 bool chores_do_some(struct chores *chores, struct ledger *ledger);

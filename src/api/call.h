@@ -81,7 +81,7 @@ void render_refusal(const struct refusal *refusal, cJSON *error);
 
 /* keys.c: the first returns whether the key is known, and has then answered or refused. */
 bool key_replay(struct call *call);
-void key_remember(struct call *call);
+void key_remember(struct call *call, int64_t first_reservation);
 
 handler handle_hello, handle_help, handle_auth;
 handler handle_profiles, handle_status, handle_calendar, handle_who, handle_layout;

@@ -26,13 +26,15 @@ static const char *tenant_meant(const struct call *call)
 static struct digest fingerprint(const struct call *call)
 {
     struct buffer text = {0};
-    buffer_format(&text, "%s\n%s", call->request.operation->name, tenant_meant(call));
+    buffer_add(&text, call->request.operation->name);
+    buffer_join(&text, "\n", tenant_meant(call));
     JSON_FOR_EACH (field, call->fields) {
         const char *name = field->string;
         if (text_equal(name, "dry_run") || text_equal(name, "tenant") || is_default(field))
             continue;
 
-        buffer_format(&text, "\n%s=", name);
+        buffer_join(&text, "\n", name);
+        buffer_add_char(&text, '=');
         size_t value_at = text.length;
         json_print(&text, field);
         if (text_equal(name, "profile") || text_equal(name, "model"))
@@ -44,14 +46,20 @@ static struct digest fingerprint(const struct call *call)
     return digest;
 }
 
-static void reduce_to_ids(cJSON *value)
+/* A copy in which each reservation is only its id. */
+static cJSON *reduced_to_ids(const cJSON *value)
 {
-    const cJSON *reservation = json_get(value, "reservation");
-    if (cJSON_IsObject(reservation))
-        cJSON_ReplaceItemInObjectCaseSensitive(value, "reservation",
-                                               cJSON_CreateNumber(json_number(reservation, "id")));
-    JSON_FOR_EACH (child, value)
-        reduce_to_ids(child);
+    if (value->child == NULL)
+        return cJSON_Duplicate(value, false);
+
+    cJSON *copy = cJSON_IsObject(value) ? json_object() : json_array();
+    JSON_FOR_EACH (child, value) {
+        if (text_equal(child->string, "reservation") && cJSON_IsObject(child))
+            json_add_integer(copy, child->string, json_integer(child, "id"));
+        else
+            json_add(copy, child->string, reduced_to_ids(child));
+    }
+    return copy;
 }
 
 /* Returns false if the caller may no longer see one of them. */
@@ -105,22 +113,20 @@ bool key_replay(struct call *call)
     return true;
 }
 
-void key_remember(struct call *call)
+void key_remember(struct call *call, int64_t first_reservation)
 {
     const char *key = json_text(call->fields, "key");
     if (key == NULL)
         return;
 
-    cJSON *reduced = cJSON_Duplicate(call->reply, true);
+    cJSON *reduced = reduced_to_ids(call->reply);
     struct buffer reply = {0};
-    reduce_to_ids(reduced);
     json_print(&reply, reduced);
     cJSON_Delete(reduced);
 
     const struct ledger *ledger = call->ledger;
     struct digest digest = fingerprint(call);
-    struct remembered request = {digest.hex, reply.bytes, ledger->change.last_id_before + 1,
-                                 ledger->last_id};
+    struct remembered request = {digest.hex, reply.bytes, first_reservation, ledger->last_id};
     if (call->subject != 0)
         request.first_reservation = request.last_reservation = call->subject;
     store_remember(ledger->store, call->identity.user, key, &request, ledger->now);

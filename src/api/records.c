@@ -30,9 +30,7 @@ static bool read_gpu_filter(struct call *call, struct buffer *filter)
     struct ids gpus = {0};
     bool known = call_gpus_ever(call, &gpus);
     FOR_EACH (id, &gpus)
-        buffer_format(filter, "%c%d", id == gpus.items ? '[' : ',', (int)*id);
-    if (gpus.count > 0)
-        buffer_add(filter, "]");
+        buffer_format(filter, "%s%d,", id == gpus.items ? "," : "", (int)*id);
     VECTOR_FREE(&gpus);
     return known;
 }

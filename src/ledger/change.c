@@ -33,7 +33,6 @@ struct booking *change_create(struct ledger *ledger, const struct reservation *r
     booking->record.created = ledger->now;
     booking->record.closed = FOREVER;
     booking->lease_end = record->lease > 0 ? ledger->now + record->lease : FOREVER;
-    booking->unannounced = true;
     booking->touched = true;
 
     index_register(ledger, booking);
@@ -151,9 +150,11 @@ static const struct reservation *record_before(const struct touched *touched)
     return touched->is_new ? NULL : &touched->before.record;
 }
 
+/* A failure from here on fails the whole transaction, so the savepoint can go. */
 static void store_change(struct ledger *ledger)
 {
     const struct change *change = &ledger->change;
+    store_keep(ledger->store);
     FOR_EACH (touched, &change->touched)
         store_vacate(ledger->store, record_before(touched), &touched->booking->record);
     FOR_EACH (touched, &change->touched)
@@ -163,7 +164,6 @@ static void store_change(struct ledger *ledger)
         (*pending)->event.detail = (*pending)->detail.bytes;
         store_add_event(ledger->store, &(*pending)->event);
     }
-    store_keep(ledger->store);
 }
 
 static void charge_ended_instances(struct ledger *ledger, const struct touched *touched)

@@ -138,13 +138,13 @@ static bool add_if_new(struct ledger *ledger, const struct obstacle *obstacle)
 
 static void move_next_holders(struct ledger *ledger, struct budget *budget)
 {
-    /* The agenda is in order of time, and changes as they move. */
     struct ids soonest = {0};
-    FOR_EACH (item, &ledger->agenda) {
-        const struct booking *booking = *item;
-        if (soonest.count < EARLY_MOVE_LIMIT && booking_is_obstructed(ledger, booking))
-            VECTOR_PUSH(&soonest, booking->record.id);
-    }
+    struct booking **bookings = agenda_in_order(&ledger->agenda);
+    for (int i = 0; i < ledger->agenda.count && soonest.count < EARLY_MOVE_LIMIT; i++)
+        if (booking_is_obstructed(ledger, bookings[i]))
+            VECTOR_PUSH(&soonest, bookings[i]->record.id);
+    free(bookings);
+
     FOR_EACH (id, &soonest)
         relocate_around_obstacles(ledger, ledger_booking(ledger, *id), budget);
     VECTOR_FREE(&soonest);

@@ -9,16 +9,6 @@ static int by_id(const void *left, const void *right)
     return COMPARE(a->record.id, b->record.id);
 }
 
-/* Of what falls due at one instant, ends come first. */
-static int by_due(const void *left, const void *right)
-{
-    const struct booking *a = left;
-    const struct booking *b = right;
-    if (a->due != b->due)
-        return COMPARE(a->due, b->due);
-    return a->due_to_end != b->due_to_end ? b->due_to_end - a->due_to_end : by_id(a, b);
-}
-
 struct booking *index_next(const struct ledger *ledger, int64_t after)
 {
     const struct booking key = {.record.id = after + 1};
@@ -46,14 +36,10 @@ void index_forget(struct ledger *ledger, struct booking *booking)
 
 int ledger_node(struct ledger *ledger, const char *name)
 {
-    for (int i = 0; i < ledger->nodes.count; i++)
-        if (text_equal(ledger->nodes.items[i].name, name))
-            return i;
-
-    struct node node = {0};
-    TEXT_COPY(node.name, name);
-    VECTOR_PUSH(&ledger->nodes, node);
-    return ledger->nodes.count - 1;
+    int number = tally_add(&ledger->node_names, name, 0);
+    if (number == ledger->nodes.count)
+        VECTOR_PUSH(&ledger->nodes, (struct node){0});
+    return number;
 }
 
 struct account *ledger_account(struct ledger *ledger, int tenant)
@@ -141,7 +127,7 @@ void index_add(struct ledger *ledger, struct booking *booking)
     INVARIANT(!booking->indexed);
     booking->indexed = true;
     work_out_due(booking);
-    sorted_insert(&ledger->agenda, booking, by_due);
+    agenda_add(&ledger->agenda, booking);
     account_for(ledger, &booking->record, 1);
     for_each_hold(ledger, booking, calendar_insert);
 }
@@ -152,15 +138,15 @@ void index_remove(struct ledger *ledger, struct booking *booking)
         return;
 
     booking->indexed = false;
-    sorted_remove(&ledger->agenda, booking, by_due);
+    agenda_remove(&ledger->agenda, booking);
     account_for(ledger, &booking->record, -1);
     for_each_hold(ledger, booking, calendar_remove);
 }
 
 void index_set_lease(struct ledger *ledger, struct booking *booking, int64_t lease_end)
 {
-    sorted_remove(&ledger->agenda, booking, by_due);
+    agenda_remove(&ledger->agenda, booking);
     booking->lease_end = lease_end;
     work_out_due(booking);
-    sorted_insert(&ledger->agenda, booking, by_due);
+    agenda_add(&ledger->agenda, booking);
 }

@@ -154,6 +154,7 @@ void ledger_close(struct ledger *ledger)
 
     unload_everything(ledger);
     VECTOR_FREE(&ledger->nodes);
+    tally_free(&ledger->node_names);
     store_close(ledger->store);
     free(ledger);
 }

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/tally.h"
 #include "base/zone.h"
+#include "ledger/agenda.h"
 #include "placement/place.h"
 #include "store/outages.h"
 #include "store/reservations.h"
@@ -37,8 +38,9 @@ struct booking {
     struct reservation record;
     int64_t lease_end; /* Or FOREVER. */
     int64_t due;       /* When time next changes it. */
+    int agenda_index;
     bool due_to_end;
-    bool unannounced; /* The present change made it. */
+    bool unannounced; /* It is part of a batch that is still being placed. */
     bool indexed;     /* It is in the calendar, the agenda and its tenant's account. */
     bool touched;     /* The present change has a copy of how it was. */
 };
@@ -50,7 +52,6 @@ struct account {
 };
 
 struct node {
-    char name[NAME_SIZE];
     int64_t agent_seen; /* As its caller counts time. 0 if never. */
 };
 
@@ -100,11 +101,12 @@ struct ledger {
     enum policy policy;
 
     struct calendar calendar; /* A GPU's number there is its id, less one. */
+    struct tally node_names;  /* A node's number is its index here. */
     VECTOR(struct node) nodes;
     VECTOR(struct account) accounts;
     struct outages outages; /* Those that have not ended. */
     struct sorted bookings; /* By id. */
-    struct sorted agenda;   /* By when they are due. */
+    struct agenda agenda;
     int64_t waiting; /* Bookings that would take new room: displaced, or in line to move up. */
     int64_t last_id;
     int64_t lease_epoch; /* Leases begin anew from here when memory is rebuilt. */

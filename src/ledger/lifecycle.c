@@ -66,10 +66,11 @@ void lifecycle_start_if_due(struct ledger *ledger, struct booking *booking, cons
 
 void lifecycle_announce(struct ledger *ledger, struct booking *booking)
 {
-    change_edit(ledger, booking);
-    booking->unannounced = false;
-    change_done(ledger, booking);
-
+    if (booking->unannounced) {
+        change_edit(ledger, booking);
+        booking->unannounced = false;
+        change_done(ledger, booking);
+    }
     change_note(ledger, &booking->record, "reserved", NULL, NULL);
     lifecycle_start_if_due(ledger, booking, NULL);
 }
@@ -146,13 +147,13 @@ static void set_time(struct ledger *ledger, int64_t now)
 
 int64_t ledger_next_due(const struct ledger *ledger)
 {
-    const struct booking *first = ledger->agenda.count > 0 ? ledger->agenda.items[0] : NULL;
+    const struct booking *first = agenda_first(&ledger->agenda);
     return first != NULL ? first->due : FOREVER;
 }
 
 static bool an_end_is_due(const struct ledger *ledger)
 {
-    const struct booking *first = ledger->agenda.count > 0 ? ledger->agenda.items[0] : NULL;
+    const struct booking *first = agenda_first(&ledger->agenda);
     return first != NULL && first->due <= ledger->now && first->due_to_end;
 }
 
@@ -165,7 +166,7 @@ bool ledger_advance(struct ledger *ledger, int64_t now)
         set_time(ledger, ledger_next_due(ledger));
 
         ledger_begin(ledger, SYSTEM_ACTOR);
-        fall_due(ledger, ledger->agenda.items[0]);
+        fall_due(ledger, agenda_first(&ledger->agenda));
         ledger_keep(ledger, NULL);
 
         /* Room that an end leaves is offered at that very instant, before anything starts. */

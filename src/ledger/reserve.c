@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/time_text.h"
+#include "ledger/change.h"
 #include "ledger/lifecycle.h"
 
 bool order_check_window(const struct ledger *ledger, struct window *window, struct error *error)
@@ -206,8 +207,8 @@ static struct booking *book(struct ledger *ledger, const struct reserve_request 
     record.line = request->line;
     record.latest_start = request->latest_start;
 
-    room_move_promises(ledger, &room->moves);
-    struct booking *booking = room_book(ledger, &record, room->wishes);
+    struct booking *booking = change_create(ledger, &record);
+    room_take(ledger, booking, room);
     lifecycle_announce(ledger, booking);
     return booking;
 }

@@ -243,6 +243,7 @@ struct booking *room_book(struct ledger *ledger, const struct reservation *model
                           const struct hold *wishes)
 {
     struct booking *booking = change_create(ledger, model);
+    booking->unannounced = true;
     occupy(ledger, booking, wishes);
     return booking;
 }

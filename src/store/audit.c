@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "store/event_index.h"
 #include "store/query.h"
 
 #define EVERY_HOLD                                                                        \
@@ -18,11 +19,14 @@ static const char *const questions[] = {
     "SELECT format('a row of %s refers to a missing row of %s', \"table\", parent)"
     " FROM pragma_foreign_key_check LIMIT 20",
 
-    "SELECT format('reservation %d has an illegal place: slot %d of GPU %d', reservation, slot, "
-    "gpu)"
-    " FROM " EVERY_HOLD
-    " AS hold WHERE NOT EXISTS (SELECT 1 FROM gpus JOIN placements USING (model)"
+    "SELECT format('reservation %d has an illegal place: slot %d of GPU %d',"
+    "  reservation, slot, gpu) FROM " EVERY_HOLD " AS hold"
+    " WHERE NOT EXISTS (SELECT 1 FROM gpus JOIN placements USING (model)"
     "  WHERE id = hold.gpu AND profile = hold.profile AND slot = hold.slot) LIMIT 20",
+
+    "SELECT format('reservation %d is hidden from the guard', reservation) FROM holds"
+    " JOIN placements USING (profile, slot)"
+    " WHERE holds.footprint != placements.footprint OR span NOT IN spans LIMIT 20",
 
     "WITH RECURSIVE bits (bit) AS (SELECT 0 UNION ALL SELECT bit + 1 FROM bits WHERE bit < 16),"
     " covered AS MATERIALIZED (SELECT profile, slot, bit FROM placements JOIN bits"
@@ -40,8 +44,8 @@ static const char *const questions[] = {
     " SELECT hold.reservation FROM outages JOIN " EVERY_HOLD " AS hold USING (gpu)"
     " WHERE kind IN ('down', 'maintenance') AND NOT (live AND hold.start > (SELECT clock FROM"
     "  ledger) AND (SELECT unsettled FROM ledger))"
-    "  AND max(hold.start, outages.start) < min(hold.end, coalesce(outages.end, hold.end))) LIMIT "
-    "20",
+    "  AND max(hold.start, outages.start) < min(hold.end, coalesce(outages.end, hold.end)))"
+    " LIMIT 20",
 
     "SELECT format('reservation %d does not match its instances', id) FROM reservations LEFT JOIN ("
     "  SELECT reservation AS id, count(*) AS instances, sum(live) AS held, min(start) AS first,"
@@ -127,4 +131,10 @@ void store_audit(struct store *store, problem_visitor *visit, void *context)
         while (query_next(&row))
             visit(context, text_or(query_text(&row), "a row cannot be read"));
     }
+
+    int64_t chapter = store_find_wrong_chapter(store);
+    if (chapter >= 0)
+        visit(context, phrase_format("the index of history is wrong from event %lld",
+                                     (long long)chapter * CHAPTER_SIZE)
+                           .text);
 }

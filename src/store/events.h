@@ -29,10 +29,10 @@ struct event_filter {
     int64_t until; /* The last seq to look at. */
     int64_t reservation;
     bool reservations_only;
-    const char *tenants; /* Ids, as in ",1,4,". */
     const char *user;
-    const char *gpus; /* Ids, as in "[3,9]". */
-    int limit;        /* Or -1. */
+    const char *tenants; /* Ids, as in ",1,4,". */
+    const char *gpus;    /* Likewise. */
+    int limit;           /* Or -1. */
 };
 
 typedef void event_visitor(void *context, const struct event *event);

@@ -13,7 +13,7 @@ void store_remember(struct store *store, const char *user, const char *key,
     EXECUTE(store, "INSERT INTO request_keys VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", sql_text(user),
             sql_text(key), sql_text(request->fingerprint), sql_text(request->reply),
             sql_integer(request->first_reservation), sql_integer(request->last_reservation),
-            sql_integer(now + DAY));
+            sql_integer(now));
 }
 
 bool store_recall(struct store *store, const char *user, const char *key,
@@ -31,26 +31,16 @@ bool store_recall(struct store *store, const char *user, const char *key,
     return true;
 }
 
-bool store_forget_old_keys(struct store *store, int64_t now)
+int64_t store_forget_old_keys(struct store *store, int64_t after, int64_t now)
 {
-    for (int reviewed = 0; reviewed < REVIEW_BATCH; reviewed++) {
-        struct query row =
-            QUERY(store,
-                  "SELECT id, (SELECT max(coalesce(closed, max(end, ?1))) FROM reservations"
-                  "  WHERE id BETWEEN first_reservation AND last_reservation)"
-                  " FROM request_keys WHERE review < ?1 ORDER BY review LIMIT 1",
-                  sql_integer(now));
-        if (!query_next(&row))
-            return false;
-
-        int64_t id = query_integer(&row);
-        int64_t keep_until = query_integer(&row) + DAY;
-        query_close(&row);
-        if (keep_until < now)
-            EXECUTE(store, "DELETE FROM request_keys WHERE id = ?", sql_integer(id));
-        else
-            EXECUTE(store, "UPDATE request_keys SET review = ? WHERE id = ?",
-                    sql_integer(keep_until), sql_integer(id));
-    }
-    return true;
+    int64_t last = query_scalar(QUERY(
+        store, "SELECT max(id) FROM (SELECT id FROM request_keys WHERE id > ? ORDER BY id LIMIT ?)",
+        sql_integer(after), sql_integer(REVIEW_BATCH)));
+    EXECUTE(store,
+            "DELETE FROM request_keys WHERE id > ?1 AND id <= ?2 AND request_keys.created < ?3"
+            " AND NOT EXISTS"
+            " (SELECT 1 FROM reservations WHERE id BETWEEN first_reservation AND last_reservation"
+            "  AND (closed IS NULL OR closed >= ?3))",
+            sql_integer(after), sql_integer(last), sql_integer(now - DAY));
+    return last;
 }

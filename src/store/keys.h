@@ -17,5 +17,6 @@ void store_remember(struct store *store, const char *user, const char *key,
 bool store_recall(struct store *store, const char *user, const char *key,
                   struct remembered *request);
 
-/* Forgets some keys whose reservations all closed over a day ago. Returns whether more are due. */
-bool store_forget_old_keys(struct store *store, int64_t now);
+/* Looks at a few keys from the row `after` on, and forgets those whose reservations all closed over
+ * a day ago. Returns the row to go on after, or 0 at the end. */
+int64_t store_forget_old_keys(struct store *store, int64_t after, int64_t now);

@@ -12,12 +12,21 @@ struct prepared {
     sqlite3_stmt *statement;
 };
 
+/* A savepoint makes SQLite copy each page before it changes, and most requests write nothing until
+ * they are sure to succeed. So it is opened by the first write that needs it. */
+enum savepoint {
+    SAVEPOINT_NONE,
+    SAVEPOINT_WANTED,
+    SAVEPOINT_OPEN,
+};
+
 struct store {
     sqlite3 *database;
     char *path;
     int lock;
     bool writer;
     bool in_memory;
+    enum savepoint savepoint;
     struct error error;
     VECTOR(struct prepared) prepared;
 };

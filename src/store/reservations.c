@@ -9,9 +9,14 @@ const char *const end_reason_names[] = {NULL,       "expired",     "released", "
                                         "gpu_down", "maintenance", "displaced"};
 const char *const line_names[] = {NULL, "asap", "earlier"};
 
-/* See past_holds in the schema. The longest span is over two years. */
-#define SHORTEST_SPAN INT64_C(64)
-#define LONGEST_SPAN (INT64_C(1) << 26)
+/* The least row of `spans` that is not below the length. */
+static int64_t span_of(struct window window)
+{
+    int64_t span = 1 << 10;
+    while (span < window_length(window))
+        span <<= 5;
+    return span;
+}
 
 void reservation_copy(struct reservation *copy, const struct reservation *original)
 {
@@ -181,7 +186,7 @@ static void insert_row(struct store *store, const struct reservation *row)
 {
     struct phrase split = split_to_text(&row->split);
     EXECUTE(store,
-            "INSERT INTO reservations (" RESERVATION_COLUMNS ")"
+            "INSERT OR ROLLBACK INTO reservations (" RESERVATION_COLUMNS ")"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             sql_integer(row->id), sql_integer(row->tenant), sql_text(row->user),
             sql_integer(row->profile->id), sql_integer(row->count), sql_name(split.text),
@@ -202,8 +207,8 @@ static void update_row(struct store *store, const struct reservation *before,
         return;
 
     EXECUTE(store,
-            "UPDATE reservations SET state = ?, start = ?, end = ?, end_reason = ?, closed = ?,"
-            " line = ?, latest_start = ? WHERE id = ?",
+            "UPDATE OR ROLLBACK reservations SET state = ?, start = ?, end = ?, end_reason = ?,"
+            " closed = ?, line = ?, latest_start = ? WHERE id = ?",
             sql_text(state_names[row->state]), sql_integer(row->window.start),
             sql_integer(row->window.end), sql_text(end_reason_names[row->end_reason]),
             sql_unless(row->closed, FOREVER), sql_text(line_names[row->line]),
@@ -213,25 +218,24 @@ static void update_row(struct store *store, const struct reservation *before,
 static void insert_hold(struct store *store, const struct reservation *row, int position)
 {
     const struct instance *instance = &row->instances[position];
-    EXECUTE(store, "INSERT INTO holds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            sql_integer(instance->gpu), sql_integer(row->profile->id), sql_integer(instance->slot),
-            sql_integer(row->window.start), sql_integer(instance->end), sql_integer(row->id),
-            sql_integer(position), sql_text(instance->devices), sql_text(instance->problem));
+    struct window window = {row->window.start, instance->end};
+    EXECUTE(store, "INSERT OR ROLLBACK INTO holds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            sql_integer(instance->gpu), sql_integer(span_of(window)), sql_integer(window.end),
+            sql_integer(instance->slot), sql_integer(window.start),
+            sql_integer(profile_footprint(row->profile, instance->slot)),
+            sql_integer(row->profile->id), sql_integer(row->id), sql_integer(position),
+            sql_text(instance->devices), sql_text(instance->problem));
 }
 
 static void insert_past_hold(struct store *store, const struct reservation *row, int position)
 {
     const struct instance *instance = &row->instances[position];
-    int64_t span = SHORTEST_SPAN;
-    while (span < instance->end - row->window.start)
-        span *= 4;
-    INVARIANT(span <= LONGEST_SPAN);
-
-    EXECUTE(store, "INSERT INTO past_holds VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    struct window window = {row->window.start, instance->end};
+    EXECUTE(store, "INSERT OR ROLLBACK INTO past_holds VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             sql_integer(row->id), sql_integer(position), sql_integer(row->tenant),
             sql_text(row->user), sql_integer(instance->gpu), sql_integer(row->profile->id),
-            sql_integer(instance->slot), sql_integer(row->window.start), sql_integer(instance->end),
-            sql_integer(span));
+            sql_integer(instance->slot), sql_integer(window.start), sql_integer(window.end),
+            sql_integer(span_of(window)));
 }
 
 void store_put_reservation(struct store *store, const struct reservation *before,
@@ -275,13 +279,13 @@ static void visit_occupants(struct query row, const struct catalog *catalog,
 void store_list_past_occupants(struct store *store, const struct catalog *catalog,
                                struct window period, occupant_visitor *visit, void *context)
 {
-    for (int64_t span = SHORTEST_SPAN; span <= LONGEST_SPAN; span *= 4)
-        visit_occupants(
-            QUERY(store,
-                  "SELECT reservation, tenant, user, gpu, profile, slot, start, end FROM past_holds"
-                  " WHERE span = ?1 AND end > ?2 AND end < ?3 + ?1 AND start < ?3 AND start < end",
-                  sql_integer(span), sql_integer(period.start), sql_integer(period.end)),
-            catalog, visit, context);
+    visit_occupants(
+        QUERY(store,
+              "SELECT reservation, tenant, user, gpu, profile, slot, start, end"
+              " FROM spans CROSS JOIN past_holds USING (span)"
+              " WHERE end > ?1 AND end < ?2 + spans.span AND start < ?2 AND start < end",
+              sql_integer(period.start), sql_integer(period.end)),
+        catalog, visit, context);
 }
 
 void store_list_occupants(struct store *store, const struct catalog *catalog, struct window period,

@@ -1,6 +1,7 @@
 /* Opening, migrating and closing the file, and its transactions. */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,8 +55,17 @@ static bool check_header(const char *path, bool may_create, struct error *error)
     return check_version(path, big_endian(header + VERSION_OFFSET), error);
 }
 
+/* Counting its memory would take SQLite a lock for each allocation. */
+static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static struct store *connect_to(const char *path, int flags)
 {
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
+    pthread_once(&configured, configure_sqlite);
+
     struct store *store = NEW(struct store);
     store->lock = -1;
     store->in_memory = path == NULL;
@@ -67,7 +77,7 @@ static struct store *connect_to(const char *path, int flags)
     else
         sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
     store_script(store, "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
-                        "PRAGMA cache_size = -32768");
+                        "PRAGMA cache_size = -4096");
     return store;
 }
 
@@ -131,7 +141,7 @@ struct store *store_open(const char *path, struct error *error)
     }
 
     /* A new file is set up before it gets a log, so that its header says what it is. */
-    store_script(store, "PRAGMA synchronous = FULL");
+    store_script(store, "PRAGMA synchronous = FULL; PRAGMA cache_size = -16384");
     migrate(store);
     store_script(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864");
     store->writer = store_ok(store, NULL);
@@ -217,7 +227,7 @@ static bool in_transaction(const struct store *store)
 void store_begin(struct store *store)
 {
     if (!in_transaction(store))
-        query_run(QUERY_ALL(store, "BEGIN"));
+        query_scalar(QUERY_ALL(store, "BEGIN"));
 }
 
 void store_rollback(struct store *store)
@@ -240,7 +250,7 @@ enum commit store_commit(struct store *store, struct error *error)
         return COMMIT_DONE;
 
     /* A write that failed cannot have completed the commit record. After that, anything may. */
-    bool certain = result == SQLITE_FULL || result == SQLITE_BUSY ||
+    bool certain = result == SQLITE_FULL || result == SQLITE_BUSY || result == SQLITE_CONSTRAINT ||
                    sqlite3_extended_errcode(store->database) == SQLITE_IOERR_WRITE;
     store_fail(store);
     store_ok(store, error);
@@ -250,17 +260,20 @@ enum commit store_commit(struct store *store, struct error *error)
 void store_savepoint(struct store *store)
 {
     store_begin(store);
-    query_run(QUERY_ALL(store, "SAVEPOINT request"));
+    store->savepoint = SAVEPOINT_WANTED;
 }
 
 void store_keep(struct store *store)
 {
-    query_run(QUERY_ALL(store, "RELEASE request"));
+    if (store->savepoint == SAVEPOINT_OPEN)
+        query_scalar(QUERY_ALL(store, "RELEASE request"));
+    store->savepoint = SAVEPOINT_NONE;
 }
 
 void store_undo(struct store *store)
 {
-    query_run(QUERY_ALL(store, "ROLLBACK TO request"));
+    if (store->savepoint == SAVEPOINT_OPEN)
+        query_scalar(QUERY_ALL(store, "ROLLBACK TO request"));
     store_keep(store);
 }
 
