@@ -153,30 +153,57 @@ static struct call *call_new(void)
     return call;
 }
 
-struct call *call_start(struct ledger *ledger, struct caller *caller, const char *line,
+struct call *call_parse(struct ledger *ledger, struct caller *caller, const char *line,
                         size_t length)
 {
     struct call *call = call_new();
     call->ledger = ledger;
-    call->source = source_of(ledger);
     call->caller = caller;
     call->refused = true;
-    if (!request_parse(line, length, &call->request, &call->refusal.error))
-        return call;
-    if (ledger->stale || !store_ok(ledger->store, NULL)) {
-        error_set(&call->refusal.error, STATUS_STORAGE, "the ledger's storage is failing");
-        return call;
-    }
-
+    request_parse(line, length, &call->request, &call->refusal.error);
     call->fields = call->request.fields;
     call->dry_run = json_flag(call->fields, "dry_run");
-    identity_resolve(call);
-    if (!identity_may(call, call->request.operation->role))
-        return call;
-
-    call->refused = false;
-    dispatch(call);
     return call;
+}
+
+void call_run(struct call *call)
+{
+    if (call->fields == NULL)
+        return;
+    if (call->ledger->stale || !store_ok(call->ledger->store, NULL)) {
+        error_set(&call->refusal.error, STATUS_STORAGE, "the ledger's storage is failing");
+        return;
+    }
+
+    call->source = source_of(call->ledger);
+    identity_resolve(call);
+    call->refused = !identity_may(call, call->request.operation->role);
+    if (!call->refused)
+        dispatch(call);
+}
+
+struct call *call_start(struct ledger *ledger, struct caller *caller, const char *line,
+                        size_t length)
+{
+    struct call *call = call_parse(ledger, caller, line, length);
+    call_run(call);
+    return call;
+}
+
+void call_fall_back(struct call *call, const struct error *error)
+{
+    if (call->fields == NULL)
+        return;
+
+    call_fail(call, error);
+    if (!call->request.operation->only_reads)
+        return;
+
+    cJSON_Delete(call->reply);
+    call->reply = json_object();
+    free(call->own_zone);
+    call->own_zone = NULL;
+    call_run(call);
 }
 
 struct call *call_refused(enum status status, const char *message)

@@ -27,6 +27,15 @@ enum progress {
 struct call *call_start(struct ledger *ledger, struct caller *caller, const char *line,
                         size_t length);
 
+/* The same in two steps. */
+struct call *call_parse(struct ledger *ledger, struct caller *caller, const char *line,
+                        size_t length);
+void call_run(struct call *call);
+
+/* After a failed commit, whether or not it has run: a request that only reads is run on what is
+ * stored, and any other fails with `error`. */
+void call_fall_back(struct call *call, const struct error *error);
+
 /* A call that is refused before any request is read. */
 struct call *call_refused(enum status status, const char *message);
 

@@ -1,10 +1,13 @@
 /* migbookd: its options, and the order in which things open and close. */
+#include <stdio.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "base/program.h"
 #include "base/time_text.h"
+#include "server/allocator.h"
 #include "server/server.h"
 #include "wire/endpoint.h"
 #include "wire/operations.h"
@@ -16,6 +19,7 @@ static const struct option table[] = {
     {"timezone", 0, "ZONE", "For a new ledger: where days begin (default: this machine's)", NULL},
     {"fleet", 0, "FLEET", "For a new ledger: simulated GPUs, as in 4xA100-40GB", NULL},
     {"simulated-clock", 0, "TIME", "Time stands still there until clock.set moves it", NULL},
+    {"accept-clock", 0, NULL, "Start although the clock is far ahead of the last run", NULL},
     {"listen", 0, "HOST:PORT", "Also serve over TLS, to holders of tokens", NULL},
     {"tls-cert", 0, "FILE", "The certificate chain for --listen, in PEM", NULL},
     {"tls-key", 0, "FILE", "Its private key", NULL},
@@ -53,55 +57,78 @@ static void log_ledger(const struct ledger *ledger, const struct options *option
             "--timezone applies only to a new ledger; 'migbook-admin timezone set' changes it");
 }
 
-static bool serve(const struct options *options, const struct ledger_setup *setup,
-                  const char *ledger_path, const char *socket, struct error *error)
+static struct ledger *open_ledger(const struct options *options, const struct ledger_setup *setup,
+                                  const char *path, struct clock_guard *clock, struct error *error)
 {
+    struct store *store = file_make_parents(path, 0700, error) ? store_open(path, error) : NULL;
+    if (store == NULL)
+        return NULL;
+
+    bool accepted = options_get(options, "accept-clock") != NULL;
+    if (clock != NULL && !clock_guard_open(clock, store, setup->now, accepted, error)) {
+        store_close(store);
+        return NULL;
+    }
+
+    struct ledger *ledger = ledger_open(store, setup, error);
+    if (ledger != NULL)
+        log_ledger(ledger, options);
+    return ledger;
+}
+
+static bool serve(const struct options *options, const struct ledger_setup *setup,
+                  struct clock_guard *clock, struct error *error)
+{
+    struct buffer default_ledger = {0};
+    struct buffer default_socket = {0};
+    endpoint_default_ledger(&default_ledger);
+    endpoint_default_socket(&default_socket);
+    const char *path = text_or(options_get(options, "db"), default_ledger.bytes);
     struct server_options server_options = {
-        .socket = socket,
+        .socket = text_or(options_get(options, "socket"), default_socket.bytes),
         .admin_group = options_get(options, "admin-group"),
         .listen = options_get(options, "listen"),
         .certificate = options_get(options, "tls-cert"),
         .key = options_get(options, "tls-key"),
     };
+
     struct server *server = NEW(struct server);
     struct ledger *ledger = NULL;
-
-    if (server_open(server, &server_options, error) &&
-        file_make_parents(ledger_path, 0700, error)) {
-        struct store *store = store_open(ledger_path, error);
-        ledger = store != NULL ? ledger_open(store, setup, error) : NULL;
-    }
-    if (ledger != NULL)
-        log_ledger(ledger, options);
-    bool served = ledger != NULL && server_run(server, ledger, error);
+    if (server_open(server, &server_options, error))
+        ledger = open_ledger(options, setup, path, clock, error);
+    bool served = ledger != NULL && server_run(server, ledger, clock, error);
 
     server_close(server);
     ledger_close(ledger);
     free(server);
+    buffer_free(&default_ledger);
+    buffer_free(&default_socket);
     return served;
 }
 
 static bool run(const struct options *options, struct error *error)
 {
+    share_allocator();
     char owner[NAME_SIZE];
-    endpoint_user_name(geteuid(), owner);
+    if (!endpoint_user_name(geteuid(), owner))
+        return FAIL(error, STATUS_BUSY, "cannot look up the name of user %s", owner);
+
     struct phrase machine_zone = zone_of_machine();
     struct ledger_setup setup = {
         .timezone = text_or(options_get(options, "timezone"), machine_zone.text),
         .fleet = options_get(options, "fleet"),
         .owner = owner,
     };
-    if (!check_options(options, &setup, error))
-        return false;
+    struct clock_guard clock = {0};
+    bool served = check_options(options, &setup, error) &&
+                  serve(options, &setup, setup.simulated ? NULL : &clock, error);
+    clock_guard_close(&clock);
 
-    struct buffer ledger = {0};
-    struct buffer socket = {0};
-    endpoint_default_ledger(&ledger);
-    endpoint_default_socket(&socket);
-    bool served = serve(options, &setup, text_or(options_get(options, "db"), ledger.bytes),
-                        text_or(options_get(options, "socket"), socket.bytes), error);
-    buffer_free(&ledger);
-    buffer_free(&socket);
+    /* It has a status of its own, so that a supervisor knows that a restart will not help. */
+    if (clock.tripped) {
+        fprintf(stderr, "migbookd: %s\n", error->message);
+        exit(EX_CONFIG);
+    }
     return served;
 }
 

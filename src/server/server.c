@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "server/notify.h"
 #include "wire/endpoint.h"
 
 enum {
@@ -16,6 +17,8 @@ enum {
 
     /* libuv drops clients unseen when descriptors run out, so some are kept back. */
     SPARE_DESCRIPTORS = 64,
+
+    COMPLAINTS_REST_MILLISECONDS = 10000,
 };
 
 static int connection_limit(void)
@@ -92,28 +95,13 @@ static bool listen_remotely(struct server *server, struct error *error)
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    struct server *server = handle->data;
     log_line("stopping on SIG%s", sigabbrev_np(number));
-    server->stopping = true;
-    uv_stop(&server->loop);
+    uv_stop(handle->loop);
 }
 
-bool server_open(struct server *server, const struct server_options *options, struct error *error)
+static void handle_signals(struct server *server)
 {
     static const int stop_signals[LENGTH(server->signals)] = {SIGTERM, SIGINT, SIGHUP};
-
-    server->options = *options;
-    server->socket_lock = -1;
-    server->connection_limit = connection_limit();
-    int result = uv_loop_init(&server->loop);
-    INVARIANT(result == 0);
-
-    uv_pipe_init(&server->loop, &server->local, 0);
-    uv_tcp_init(&server->loop, &server->remote);
-    uv_check_init(&server->loop, &server->turn);
-    uv_idle_init(&server->loop, &server->hurry);
-    uv_timer_init(&server->loop, &server->tick);
-    server->local.data = server->remote.data = server->turn.data = server;
 
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -126,16 +114,65 @@ bool server_open(struct server *server, const struct server_options *options, st
         if (stop_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
             uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
     }
+}
+
+static bool open_loop(struct server *server, struct error *error)
+{
+    int result = uv_loop_init(&server->loop);
+    if (result != 0)
+        return FAIL(error, STATUS_BUSY, "cannot set up the loop: %s", uv_strerror(result));
+
+    server->loop_is_open = true;
+    uv_pipe_init(&server->loop, &server->local, 0);
+    uv_tcp_init(&server->loop, &server->remote);
+    uv_check_init(&server->loop, &server->turn);
+    uv_idle_init(&server->loop, &server->hurry);
+    uv_timer_init(&server->loop, &server->tick);
+    server->local.data = server->remote.data = server->turn.data = server->tick.data = server;
+    handle_signals(server);
+    return true;
+}
+
+bool server_open(struct server *server, const struct server_options *options, struct error *error)
+{
+    server->options = *options;
+    server->socket_lock = -1;
+    server->connection_limit = connection_limit();
+    link_init(&server->watchers, NULL);
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        link_init(&server->queues[queue], NULL);
 
     if (options->admin_group != NULL && getgrnam(options->admin_group) == NULL)
         return FAIL_INPUT(error, "--admin-group: there is no group '%s'", options->admin_group);
-    return claim_socket(server, error) &&
+    return open_loop(server, error) && claim_socket(server, error) &&
            (options->listen == NULL || listen_remotely(server, error));
+}
+
+void server_complain(struct server *server, const char *user, const char *why)
+{
+    if (uv_now(&server->loop) < server->complaints_resume_at)
+        return;
+
+    server->complaints_resume_at = uv_now(&server->loop) + COMPLAINTS_REST_MILLISECONDS;
+    log_line("closing a connection of %s: %s", user, why);
 }
 
 static void on_turn(uv_check_t *handle)
 {
     turn_take(handle->data);
+}
+
+/* On the real clock the next whole second is the soonest that anything can fall due. */
+static void on_tick(uv_timer_t *handle)
+{
+    struct server *server = handle->data;
+    users_visit(server, connection_review);
+    turn_hurry(server);
+
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uv_update_time(&server->loop);
+    uv_timer_start(handle, on_tick, (uint64_t)(1001 - now.tv_nsec / 1000000), 0);
 }
 
 static void log_remote_address(const struct server *server)
@@ -150,22 +187,45 @@ static void log_remote_address(const struct server *server)
     log_line("listening with TLS on %s port %s", host, port);
 }
 
-bool server_run(struct server *server, struct ledger *ledger, struct error *error)
+static bool begin_serving(struct server *server, struct error *error)
 {
-    server->ledger = ledger;
+    if (!pool_open(&server->lookups, server, &looking_up, error) ||
+        !pool_open(&server->readers, server, &reading, error))
+        return false;
+
     if (server->tls != NULL)
         log_remote_address(server);
     if (!listen_locally(server, error))
         return false;
     log_line("listening on %s", server->options.socket);
+    if (server->connection_limit < CONNECTION_LIMIT)
+        log_line("the limit on open files allows only %d connections", server->connection_limit);
 
     uv_check_start(&server->turn, on_turn);
-    turn_take(server);
-    while (!server->stopping)
-        uv_run(&server->loop, UV_RUN_DEFAULT);
+    uv_timer_start(&server->tick, on_tick, 0, 0);
+    notify_supervisor("READY=1");
+    return true;
+}
 
-    ledger_save_clock(ledger);
-    return ledger_commit(ledger, error) == COMMIT_DONE;
+bool server_run(struct server *server, struct ledger *ledger, struct clock_guard *clock,
+                struct error *error)
+{
+    server->ledger = ledger;
+    server->clock = clock;
+    if (!begin_serving(server, error))
+        return false;
+
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    notify_supervisor("STOPPING=1");
+
+    /* All that was acknowledged is stored already, so this may fail. */
+    if (!ledger->stale)
+        ledger_save_clock(ledger);
+    if (ledger_commit(ledger, error) != COMMIT_DONE)
+        log_line("cannot note the time of this stop: %s", error->message);
+
+    *error = server->failure;
+    return error->status == STATUS_OK;
 }
 
 static void close_handle(uv_handle_t *handle, void *unused)
@@ -175,21 +235,29 @@ static void close_handle(uv_handle_t *handle, void *unused)
         uv_close(handle, NULL);
 }
 
-void server_close(struct server *server)
+static void close_loop(struct server *server)
 {
-    FOR_EACH (connection, &server->connections)
-        connection_close(*connection);
-    for (int i = 0; i < READER_LIMIT; i++)
-        if (server->readers[i].connection != NULL)
-            store_interrupt(server->readers[i].store);
+    /* Closing a signal's handle restores its default action, and a second SIGTERM would kill. */
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
 
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
+}
 
-    for (int i = 0; i < READER_LIMIT; i++)
-        store_close(server->readers[i].store);
-    VECTOR_FREE(&server->connections);
+void server_close(struct server *server)
+{
+    /* The second visit forgets the users that a thread was still working for. */
+    users_visit(server, connection_close);
+    pool_close(&server->lookups);
+    pool_close(&server->readers);
+    users_visit(server, connection_close);
+    if (server->loop_is_open)
+        close_loop(server);
+
+    VECTOR_FREE(&server->users);
     VECTOR_FREE(&server->answered);
     SSL_CTX_free(server->tls);
     if (server->socket_lock >= 0)

@@ -1,29 +1,59 @@
-/* migbookd: one libuv loop that owns the ledger. */
+/* migbookd: one libuv loop that owns the ledger.
+ *
+ * A connection with something to do waits in one queue, and each queue serves users in rotation.
+ * So an idle connection costs a turn nothing, and a user gains nothing by having many. */
 #pragma once
 
-#include <openssl/ssl.h>
+#include <stdatomic.h>
 #include <uv.h>
 
 #include "api/api.h"
+#include "server/clock_guard.h"
+#include "server/list.h"
+#include "server/tls.h"
 
 enum {
-    CONNECTION_LIMIT = 4096, /* A quarter of them for any one user. */
+    CONNECTION_LIMIT = 4096,
+    BUFFERED_LIMIT = 128 << 20, /* The requests and replies in memory, of all connections. */
 
-    /* For a TCP connection that has not authenticated. */
-    STRANGER_LIMIT = 64,
+    /* A stranger is a TCP connection that has not authenticated. */
+    STRANGER_LIMIT = 256,
     STRANGER_INPUT_LIMIT = 16384,
     STRANGER_MILLISECONDS = 10000,
 
-    /* One less than libuv's threads, so that looking up a new client never waits for a read. */
-    READER_LIMIT = 3,
+    POOL_SIZE = 3,
 };
 
-struct server_options {
-    const char *socket;
-    const char *admin_group;
-    const char *listen;
-    const char *certificate;
-    const char *key;
+/* How connections and threads are shared. One user can have about half, and a second half of the
+ * rest, so that some are left for others. */
+static inline bool may_have_another(int held, int left)
+{
+    return held < left;
+}
+
+enum queue {
+    QUEUE_NAMES,    /* For a thread to look up who is calling. */
+    QUEUE_REQUESTS, /* For the ledger. */
+    QUEUE_READS,    /* For a thread to answer a long read. */
+    QUEUE_EVENTS,   /* For the events that a watcher has not had. */
+    QUEUE_COUNT,
+};
+
+/* One user's part of one queue. */
+struct lane {
+    struct link place;
+    struct link connections;
+    int threads; /* That are working for it. */
+};
+
+/* Whom connections are counted against: a uid, a token's user or node, or a stranger's address. */
+struct user {
+    char name[NAME_SIZE + 32];
+    bool stranger;
+    struct link connections; /* Oldest first. */
+    int connection_count;
+    size_t buffered;
+    struct lane lanes[QUEUE_COUNT];
 };
 
 struct connection {
@@ -34,36 +64,64 @@ struct connection {
         uv_tcp_t tcp;
     };
     struct server *server;
-    struct caller caller;
-    uid_t uid;
     SSL *tls;
 
-    struct buffer input;
-    size_t consumed; /* Of the input: the lines that have been taken. */
-    size_t received; /* The bytes of all its lines. */
-    struct buffer output;
+    struct user *user;
+    struct link membership; /* Among its user's connections. */
+    struct link place;      /* In a lane, or among the watchers that wait for news. */
+    size_t buffered;        /* What it is counted with. */
+
+    struct ucred peer;
+    VECTOR(gid_t) peer_groups;
+    struct caller caller;
+    int64_t token; /* Over TCP: the one whose user it is counted against. */
+
+    struct lines input;
+    struct buffer output;  /* Only ever what has been committed. */
+    struct buffer sending; /* What `write` is busy with. */
+    uv_write_t write;
 
     struct call *unfinished; /* Its next request waits for this one. */
-    uint64_t ticket;         /* Its place in the wait for a reader. */
     struct call *watch;
     int64_t backlog_at_stall; /* Of a watcher, when it stopped reading. Else -1. */
-    uint64_t deadline;        /* In loop time: for a stranger, and for one that lingers. */
+    uint64_t deadline;        /* In loop time: to show a valid token, or to stop lingering. */
 
     bool identified;
-    bool listening;   /* libuv is reading from it. */
-    bool input_ended; /* No more lines will come, or be taken. */
-    bool peer_done;   /* It has closed its sending side. */
-    bool shut_down;
-    bool replies_are_out;
-    bool lent; /* A pool thread is working for it, so it must not be freed. */
+    bool listening; /* libuv is reading from it. */
+    bool wound_up;  /* No more requests will be taken. */
+    bool lingering; /* All is sent, and the peer has yet to close. */
+    bool lent;      /* A thread has its `caller` and `unfinished`, and it must not be freed. */
     bool closed;
 };
 
-struct reader {
-    uv_work_t work;
-    struct buffer reply;
-    struct store *store;
+struct worker {
+    struct pool *pool;
+    uv_thread_t thread;
+    uv_sem_t wake;
+    atomic_bool done;
+    struct store *store; /* A reader's own. */
+
     struct connection *connection; /* NULL while it is free. */
+    struct lane *lane;
+    struct buffer reply;
+};
+
+/* What a pool's threads do. */
+struct trade {
+    enum queue queue;
+    int niceness;
+    bool needs_store;
+    void (*work)(struct worker *worker);           /* On its thread. */
+    void (*finish)(struct connection *connection); /* Then on the loop. */
+};
+
+struct pool {
+    const struct trade *trade;
+    struct server *server;
+    uv_async_t results;
+    struct worker workers[POOL_SIZE];
+    int started;
+    int busy;
 };
 
 struct answered {
@@ -71,8 +129,17 @@ struct answered {
     struct call *call;
 };
 
+struct server_options {
+    const char *socket;
+    const char *admin_group;
+    const char *listen;
+    const char *certificate;
+    const char *key;
+};
+
 struct server {
     uv_loop_t loop;
+    bool loop_is_open;
     uv_pipe_t local;
     uv_tcp_t remote;
     uv_signal_t signals[3];
@@ -83,38 +150,83 @@ struct server {
     struct server_options options;
     SSL_CTX *tls;
     int socket_lock;
-    int connection_limit;
     struct ledger *ledger;
+    struct clock_guard *clock; /* NULL on a simulated one. */
     struct chores chores;
 
-    VECTOR(struct connection *) connections;
-    int first_served;
-    uint64_t tickets;
+    VECTOR(struct user *) users;
+    int connection_count;
+    int connection_limit;
+    int stranger_count;
+    size_t buffered;
+
+    struct link queues[QUEUE_COUNT]; /* Of lanes. */
+    struct link watchers;            /* Those that wait for news. */
+    struct pool lookups;
+    struct pool readers;
     VECTOR(struct answered) answered; /* In this turn. Their replies wait for its commit. */
-    struct reader readers[READER_LIMIT];
     char scratch[65536];
 
     uint64_t chores_resume_at;
+    uint64_t complaints_resume_at;
     bool storage_failing;
-    bool stopping;
+    struct error failure; /* Why it stops, if not for a signal. */
 };
 
-/* server.c. The sockets are claimed first, so that a second service fails before it does harm. */
+/* server.c. The sockets are claimed first, so that a second service fails before it does harm.
+ * Close it even if this fails. */
 bool server_open(struct server *server, const struct server_options *options, struct error *error);
 
-/* Serves until it is told to stop. */
-bool server_run(struct server *server, struct ledger *ledger, struct error *error);
+/* Serves until it is told to stop, or the guard refuses the clock. */
+bool server_run(struct server *server, struct ledger *ledger, struct clock_guard *clock,
+                struct error *error);
 void server_close(struct server *server);
+
+/* Logs why a user's connection is closed, unless another such line was logged just now. */
+void server_complain(struct server *server, const char *user, const char *why);
 
 /* accept.c */
 void accept_connection(uv_stream_t *listener, int status);
 
+/* After `auth` over TCP: counts it against its token's user, or fails if they have too many. */
+bool accept_token(struct connection *connection, struct error *error);
+
+/* users.c */
+struct user *users_find(struct server *server, const char *name, bool stranger);
+void users_join(struct user *user, struct connection *connection);
+void users_leave(struct connection *connection);
+
+/* Notes what it buffers. Past the limit, connections are closed, perhaps this one. */
+void users_count_bytes(struct connection *connection, size_t buffered);
+
+/* Calls `visit`, which may close it, for every connection, and forgets users that have none. */
+void users_visit(struct server *server, void (*visit)(struct connection *connection));
+
+/* queue.c. Adding does nothing to one that has a place already. */
+void queue_add(struct connection *connection, enum queue queue);
+
+/* The first lane that has a connection and may have another thread, or NULL. It goes last. */
+struct lane *queue_next(struct server *server, enum queue queue, int threads_left);
+
+/* Serves lane after lane until the time is up or `serve` returns false. */
+void queue_serve(struct server *server, enum queue queue, int64_t microseconds,
+                 bool (*serve)(struct connection *connection, const void *context),
+                 const void *context);
+struct connection *lane_take(struct lane *lane);
+bool queue_is_empty(const struct server *server, enum queue queue);
+
 /* connection.c */
+struct connection *connection_accept(uv_stream_t *listener);
+
+/* After any change: sends, reads, queues or closes it, as its state asks. Not while it has a call
+ * in the present turn. */
 void connection_update(struct connection *connection);
 
-/* Its next request, or NULL if it has none that may run now. */
-struct call *connection_next_call(struct connection *connection);
-bool connection_has_work(const struct connection *connection);
+/* Once a second: closes it if its time is up. */
+void connection_review(struct connection *connection);
+
+bool connection_has_request(const struct connection *connection);
+size_t connection_line_limit(const struct connection *connection);
 bool connection_is_backed_up(const struct connection *connection);
 
 /* Takes no more requests, and closes once the replies are out. */
@@ -123,27 +235,31 @@ void connection_wind_up(struct connection *connection);
 /* Safe to repeat: a read error and a failed write may both end up here. */
 void connection_close(struct connection *connection);
 
-/* A pool thread has finished with it. Returns false if it was closed meanwhile, and is now freed.
- */
-bool connection_take_back(struct connection *connection);
+/* A thread has finished with it. It takes the reply, and may free the connection. */
+void connection_take_back(struct connection *connection, struct buffer *reply);
 
 /* turn.c */
 void turn_take(struct server *server);
 
+/* Has the next turn taken without waiting for a socket. */
+void turn_hurry(struct server *server);
+
+/* watchers.c */
+void watchers_wake(struct server *server);
+void watchers_feed(struct server *server);
+
+/* pool.c. Close it even if opening fails, and only once all connections are closed. */
+bool pool_open(struct pool *pool, struct server *server, const struct trade *trade,
+               struct error *error);
+void pool_dispatch(struct pool *pool);
+void pool_close(struct pool *pool);
+
+/* peer.c. The first asks the kernel who is at the other end of a Unix socket. */
+bool peer_read(struct connection *connection);
+extern const struct trade looking_up;
+
 /* readers.c */
-void readers_dispatch(struct server *server);
+extern const struct trade reading;
 
-/* tls.c */
-SSL_CTX *tls_server_context(const char *certificate, const char *key, struct error *error);
-SSL *tls_accept(SSL_CTX *context);
-
-enum tls_state {
-    TLS_OPEN,
-    TLS_ENDED, /* The peer has said that it sends no more. */
-    TLS_BROKEN,
-};
-
-enum tls_state tls_decrypt(SSL *tls, const char *bytes, size_t length, struct buffer *plain);
-
-/* Replaces `bytes` with what is to be sent: its encryption, after any of the handshake. */
-void tls_encrypt(SSL *tls, struct buffer *bytes, bool last);
+/* Appends a refusal that answers no request. */
+void write_refusal(struct buffer *out, enum status status, const char *message);

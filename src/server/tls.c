@@ -1,8 +1,16 @@
-/* TLS over memory buffers, so that libuv keeps the socket. */
+#include "server/tls.h"
+
 #include <openssl/err.h>
 #include <string.h>
 
-#include "server/server.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* A memory BIO keeps the largest size that it ever had, so bytes pass through a record at a
+ * time. */
+enum {
+    RECORD_SIZE = SSL3_RT_MAX_PLAIN_LENGTH
+};
 
 static SSL_CTX *fail_with(SSL_CTX *context, const char *what, const char *path, struct error *error)
 {
@@ -15,13 +23,25 @@ static SSL_CTX *fail_with(SSL_CTX *context, const char *what, const char *path, 
     return NULL;
 }
 
+static void configure(SSL_CTX *context)
+{
+    /* The machine's own policy may ask for more. */
+    if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION)
+        SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+
+    /* No session is resumed, so a stranger leaves nothing behind. */
+    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_num_tickets(context, 0);
+}
+
 SSL_CTX *tls_server_context(const char *certificate, const char *key, struct error *error)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
-    INVARIANT(context != NULL);
-    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    if (context == NULL)
+        return fail_with(context, "OpenSSL with", certificate, error);
+    configure(context);
 
     /* An empty passphrase, or OpenSSL would stop to ask for one on the terminal. */
     SSL_CTX_set_default_passwd_cb_userdata(context, &(char[]){""});
@@ -38,39 +58,59 @@ SSL_CTX *tls_server_context(const char *certificate, const char *key, struct err
 SSL *tls_accept(SSL_CTX *context)
 {
     SSL *tls = SSL_new(context);
-    INVARIANT(tls != NULL);
+    if (tls == NULL)
+        return NULL;
+
     SSL_set_bio(tls, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
     SSL_set_accept_state(tls);
     return tls;
 }
 
-enum tls_state tls_decrypt(SSL *tls, const char *bytes, size_t length, struct buffer *plain)
+static bool decrypt_what_has_come(SSL *tls, struct lines *input)
 {
+    /* SSL_get_error would take another connection's failure for this one's. */
     ERR_clear_error();
-    if (BIO_write(SSL_get_rbio(tls), bytes, (int)length) != (int)length)
-        return TLS_BROKEN;
 
-    char chunk[16384];
+    char plain[RECORD_SIZE];
     int got = 0;
-    while ((got = SSL_read(tls, chunk, sizeof chunk)) > 0)
-        buffer_add_bytes(plain, chunk, (size_t)got);
+    while ((got = SSL_read(tls, plain, sizeof plain)) > 0)
+        lines_add(input, plain, (size_t)got);
 
     int why = SSL_get_error(tls, got);
-    if (why == SSL_ERROR_WANT_READ)
-        return TLS_OPEN;
-    return why == SSL_ERROR_ZERO_RETURN ? TLS_ENDED : TLS_BROKEN;
+    if (why == SSL_ERROR_ZERO_RETURN)
+        lines_end(input);
+    return why == SSL_ERROR_WANT_READ || why == SSL_ERROR_ZERO_RETURN;
 }
 
-void tls_encrypt(SSL *tls, struct buffer *bytes, bool last)
+bool tls_decrypt(SSL *tls, const char *bytes, size_t length, struct lines *input)
 {
-    size_t written = 0;
-    if (bytes->length > 0)
-        SSL_write_ex(tls, bytes->bytes, bytes->length, &written);
-    if (last && SSL_is_init_finished(tls))
-        SSL_shutdown(tls);
-    buffer_cut(bytes, 0);
+    for (size_t done = 0; done < length && !input->ended; done += RECORD_SIZE) {
+        int part = (int)MINIMUM(length - done, RECORD_SIZE);
+        if (BIO_write(SSL_get_rbio(tls), bytes + done, part) != part ||
+            !decrypt_what_has_come(tls, input))
+            return false;
+    }
+    return true;
+}
 
-    char chunk[16384];
-    for (int got; (got = BIO_read(SSL_get_wbio(tls), chunk, sizeof chunk)) > 0;)
-        buffer_add_bytes(bytes, chunk, (size_t)got);
+void tls_take_output(SSL *tls, struct buffer *out)
+{
+    char bytes[RECORD_SIZE];
+    for (int got; (got = BIO_read(SSL_get_wbio(tls), bytes, sizeof bytes)) > 0;)
+        buffer_add_bytes(out, bytes, (size_t)got);
+}
+
+bool tls_encrypt(SSL *tls, const struct buffer *plain, bool last, struct buffer *out)
+{
+    for (size_t done = 0; done < plain->length; done += RECORD_SIZE) {
+        int part = (int)MINIMUM(plain->length - done, RECORD_SIZE);
+        if (SSL_write(tls, plain->bytes + done, part) != part)
+            return false;
+        tls_take_output(tls, out);
+    }
+
+    if (last && SSL_is_init_finished(tls) && (SSL_get_shutdown(tls) & SSL_SENT_SHUTDOWN) == 0)
+        SSL_shutdown(tls);
+    tls_take_output(tls, out);
+    return true;
 }

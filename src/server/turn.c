@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/time_text.h"
 #include "server/server.h"
 
 enum {
@@ -12,173 +11,191 @@ enum {
     TURN_MICROSECONDS = 8000,
     TURN_CALL_LIMIT = 1024,
 
-    /* A watcher that has not read while this many events went by is closed. */
-    WATCH_BACKLOG_LIMIT = 10000,
-
     CHORES_REST_MILLISECONDS = 10000,
 };
 
-static void on_hurry(uv_idle_t *handle)
+static struct call *refuse_last_line(struct connection *connection, enum line_kind kind)
 {
-    (void)handle;
+    connection_wind_up(connection);
+    if (kind == LINE_CUT_SHORT)
+        return call_refused(STATUS_BAD_REQUEST,
+                            "the last line has no newline, and may have been cut short");
+    return call_refused(STATUS_TOO_LARGE, connection->user->stranger
+                                              ? "at most 16 KiB may come before 'auth'"
+                                              : "a line has at most 1 MiB");
 }
 
-static void on_tick(uv_timer_t *handle)
-{
-    (void)handle;
-}
-
-static bool serve_one(struct server *server, struct connection *connection)
-{
-    if (!connection_has_work(connection))
-        return false;
-
-    struct call *call = connection->unfinished;
-    if (call != NULL)
-        call_resume(call);
-    else
-        call = connection_next_call(connection);
-    if (call == NULL)
-        return false;
-
-    connection->unfinished = NULL;
-    VECTOR_PUSH(&server->answered, (struct answered){connection, call});
-    return call_progress(call) == CALL_DONE;
-}
-
-/* Clients take turns, a request each, and the next turn begins where this one left off. */
-static void serve_requests(struct server *server)
-{
-    int64_t deadline = monotonic_microseconds() + TURN_MICROSECONDS;
-    int count = server->connections.count;
-    VECTOR(int) ready = {0};
-    for (int i = 0; i < count; i++)
-        VECTOR_PUSH(&ready, (server->first_served + i) % count);
-
-    for (int next = 0; next < ready.count; next++) {
-        int index = ready.items[next];
-        int calls_before = server->answered.count;
-        if (serve_one(server, server->connections.items[index]))
-            VECTOR_PUSH(&ready, index);
-        if (server->answered.count == calls_before)
-            continue;
-
-        server->first_served = index + 1;
-        if (server->answered.count >= TURN_CALL_LIMIT || monotonic_microseconds() > deadline ||
-            !store_ok(server->ledger->store, NULL))
-            break;
-    }
-    VECTOR_FREE(&ready);
-}
-
-static bool commit(struct server *server)
+static void check_new_token(struct connection *connection, struct call *call)
 {
     struct error error;
+    if (connection->tls == NULL || connection->caller.token == connection->token ||
+        accept_token(connection, &error))
+        return;
+
+    call_fail(call, &error);
+    connection_wind_up(connection);
+}
+
+static struct call *start_call(struct connection *connection, const struct error *failure)
+{
+    const char *line = NULL;
+    size_t length = 0;
+    size_t limit = connection_line_limit(connection);
+    enum line_kind kind = lines_take(&connection->input, limit, &line, &length);
+    if (kind != LINE_WHOLE)
+        return refuse_last_line(connection, kind);
+
+    struct call *call = call_parse(connection->server->ledger, &connection->caller, line, length);
+    if (failure == NULL)
+        call_run(call);
+    else
+        call_fall_back(call, failure);
+    check_new_token(connection, call);
+    return call;
+}
+
+/* With a `failure`, nothing can be stored, and only reads are run. */
+static bool serve_one(struct connection *connection, const void *failure)
+{
+    struct server *server = connection->server;
+    struct call *call = connection->unfinished;
+    connection->unfinished = NULL;
+    if (call == NULL)
+        call = start_call(connection, failure);
+    else if (failure == NULL)
+        call_resume(call);
+    else
+        call_fail(call, failure);
+
+    VECTOR_PUSH(&server->answered, (struct answered){connection, call});
+    if (call_progress(call) == CALL_DONE && connection_has_request(connection))
+        queue_add(connection, QUEUE_REQUESTS);
+    return server->answered.count < TURN_CALL_LIMIT && store_ok(server->ledger->store, NULL);
+}
+
+static void serve_requests(struct server *server, const struct error *failure)
+{
+    queue_serve(server, QUEUE_REQUESTS, TURN_MICROSECONDS, serve_one, failure);
+}
+
+static bool commit(struct server *server, struct error *error)
+{
     int64_t rows_before = server->ledger->rows_committed;
-    enum commit outcome = ledger_commit(server->ledger, &error);
+    enum commit outcome = ledger_commit(server->ledger, error);
     if (outcome == COMMIT_UNKNOWN) {
         /* No answer would be true. Clients retry with their keys after a restart. */
-        log_line("stopping, since the outcome of a commit is unknown: %s", error.message);
+        log_line("stopping, since the outcome of a commit is unknown: %s", error->message);
         _exit(EX_IOERR);
     }
 
     if (outcome == COMMIT_FAILED) {
         if (!server->storage_failing)
-            log_line("%s", error.message);
+            log_line("%s", error->message);
         server->storage_failing = true;
-        FOR_EACH (answered, &server->answered)
-            call_fail(answered->call, &error);
-    } else if (server->storage_failing && server->ledger->rows_committed != rows_before) {
-        log_line("the ledger's storage works again");
-        server->storage_failing = false;
-    }
-    return outcome == COMMIT_DONE;
-}
-
-static void release_replies(struct server *server)
-{
-    FOR_EACH (answered, &server->answered) {
-        struct connection *connection = answered->connection;
-        enum progress progress = call_progress(answered->call);
-        if (progress == CALL_BUSY || progress == CALL_READING) {
-            connection->unfinished = answered->call;
-            connection->ticket = ++server->tickets;
-            continue;
-        }
-
-        call_write_reply(answered->call, &connection->output);
-        if (progress == CALL_WATCHING)
-            connection->watch = answered->call;
-        else
-            call_free(answered->call);
-    }
-    server->answered.count = 0;
-}
-
-/* Returns whether it has more to be sent right away. */
-static bool feed_watcher(struct connection *connection)
-{
-    if (connection_is_backed_up(connection)) {
-        int64_t backlog = call_watch_backlog(connection->watch);
-        if (connection->backlog_at_stall < 0)
-            connection->backlog_at_stall = backlog;
-        if (backlog - connection->backlog_at_stall > WATCH_BACKLOG_LIMIT)
-            connection_close(connection);
         return false;
     }
 
-    connection->backlog_at_stall = -1;
-    int64_t backlog = call_watch(connection->watch, &connection->output);
-    if (backlog < 0) {
-        call_free(connection->watch);
-        connection->watch = NULL;
-        connection_wind_up(connection);
+    if (server->ledger->rows_committed != rows_before) {
+        if (server->storage_failing)
+            log_line("the ledger's storage works again");
+        server->storage_failing = false;
+        watchers_wake(server);
     }
-    return backlog > 0;
+    return true;
 }
 
-/* On the real clock the next whole second is the soonest that anything can fall due. */
-static void wait_for_more(struct server *server, bool at_once)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uv_update_time(&server->loop);
-    uv_timer_start(&server->tick, on_tick, (uint64_t)(1001 - now.tv_nsec / 1000000), 1000);
-
-    if (at_once)
-        uv_idle_start(&server->hurry, on_hurry);
-    else
-        uv_idle_stop(&server->hurry);
-}
-
-void turn_take(struct server *server)
+/* The turn is lost, and what its reads saw may be lost with it. They are asked again of what is
+ * stored, as of the last second that needs no write. */
+static void fall_back(struct server *server, int64_t now, const struct error *failure)
 {
     struct ledger *ledger = server->ledger;
-    bool simulated = ledger->catalog.settings.simulated;
+    if (server->clock != NULL && !ledger->stale && ledger_next_due(ledger) > ledger->now)
+        ledger_advance(ledger, MINIMUM(now, ledger_next_due(ledger) - 1));
 
-    /* Requests wait until the ledger has caught up. If it cannot, they are refused. */
-    bool caught_up = ledger_advance(ledger, simulated ? ledger->now : wall_clock());
-    if (caught_up || !store_ok(ledger->store, NULL))
-        serve_requests(server);
+    FOR_EACH (answered, &server->answered)
+        call_fall_back(answered->call, failure);
+    if (server->answered.count == 0)
+        serve_requests(server, failure);
 
-    /* After a failure chores rest a while, or every turn would fail with them. */
+    /* Or every turn would fail with them. */
+    server->chores_resume_at = uv_now(&server->loop) + CHORES_REST_MILLISECONDS;
+}
+
+static void release_reply(struct connection *connection, struct call *call)
+{
+    enum progress progress = call_progress(call);
+    if (progress == CALL_BUSY || progress == CALL_READING) {
+        connection->unfinished = call;
+        return;
+    }
+
+    call_write_reply(call, &connection->output);
+    if (progress == CALL_WATCHING) {
+        connection->watch = call;
+        connection_wind_up(connection);
+    } else {
+        call_free(call);
+    }
+}
+
+/* In two passes, so that a connection's replies leave in one write. */
+static void release_replies(struct server *server)
+{
+    FOR_EACH (answered, &server->answered) {
+        link_remove(&answered->connection->place);
+        release_reply(answered->connection, answered->call);
+    }
+    FOR_EACH (answered, &server->answered)
+        connection_update(answered->connection);
+    server->answered.count = 0;
+}
+
+/* Returns whether the ledger has more to do at once. Requests wait until it has caught up. */
+static bool work_on_ledger(struct server *server, int64_t now)
+{
+    struct ledger *ledger = server->ledger;
+    bool caught_up = !ledger->stale && ledger_advance(ledger, now);
+    if (caught_up)
+        serve_requests(server, NULL);
+
     bool more = !caught_up;
     if (caught_up && uv_now(&server->loop) >= server->chores_resume_at)
         more = chores_do_some(&server->chores, ledger);
 
-    if (!commit(server)) {
-        more = false;
-        server->chores_resume_at = uv_now(&server->loop) + CHORES_REST_MILLISECONDS;
-    }
-    release_replies(server);
-    readers_dispatch(server);
+    struct error failure;
+    if (commit(server, &failure))
+        return more;
+    fall_back(server, now, &failure);
+    return false;
+}
 
-    FOR_EACH (entry, &server->connections) {
-        struct connection *connection = *entry;
-        if (connection->watch != NULL && !uv_is_closing(&connection->handle))
-            more |= feed_watcher(connection);
-        connection_update(connection);
-        more |= connection_has_work(connection);
+/* While an idle handle is active, libuv does not sleep. */
+static void on_hurry(uv_idle_t *handle)
+{
+    (void)handle;
+}
+
+void turn_hurry(struct server *server)
+{
+    uv_idle_start(&server->hurry, on_hurry);
+}
+
+void turn_take(struct server *server)
+{
+    int64_t now = server->ledger->now;
+    if (server->clock != NULL && !clock_guard_read(server->clock, &now, &server->failure)) {
+        uv_stop(&server->loop);
+        return;
     }
-    wait_for_more(server, more);
+
+    bool more = work_on_ledger(server, MAXIMUM(now, server->ledger->now));
+    release_replies(server);
+    watchers_feed(server);
+    pool_dispatch(&server->lookups);
+    pool_dispatch(&server->readers);
+
+    if (more || !queue_is_empty(server, QUEUE_REQUESTS) || !queue_is_empty(server, QUEUE_EVENTS))
+        turn_hurry(server);
+    else
+        uv_idle_stop(&server->hurry);
 }

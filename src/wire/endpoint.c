@@ -9,16 +9,23 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-void endpoint_user_name(unsigned uid, char name[NAME_SIZE])
+/* Some directories report a missing entry as an error. */
+bool endpoint_lookup_worked(int result)
+{
+    return result == 0 || result == ENOENT || result == ESRCH;
+}
+
+bool endpoint_user_name(unsigned uid, char name[NAME_SIZE])
 {
     struct passwd entry;
     struct passwd *found = NULL;
     char space[16384];
-    getpwuid_r(uid, &entry, space, sizeof space, &found);
+    int result = getpwuid_r(uid, &entry, space, sizeof space, &found);
     if (found != NULL && text_is_printable(found->pw_name))
         text_copy(name, NAME_SIZE, found->pw_name);
     else
         snprintf(name, NAME_SIZE, "%u", uid);
+    return endpoint_lookup_worked(result);
 }
 
 static bool is_system_user(void)

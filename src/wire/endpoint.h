@@ -28,5 +28,8 @@ bool endpoint_check_socket(const char *path, struct error *error);
 /* A connected descriptor, or -1 with errno set. The path must have passed that check. */
 int endpoint_connect_socket(const char *path);
 
-/* The name of a user, or the number if it has none. */
-void endpoint_user_name(unsigned uid, char name[NAME_SIZE]);
+/* The name of a user, or else the number. False if it is not known whether there is a name. */
+bool endpoint_user_name(unsigned uid, char name[NAME_SIZE]);
+
+/* Whether this result of getpwuid_r or getgrgid_r is an answer, if only that there is none. */
+bool endpoint_lookup_worked(int result);

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Tells systemd, if it is listening, of a state such as "READY=1". */
+void notify_supervisor(const char *state);
