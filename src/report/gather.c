@@ -27,6 +27,7 @@ static bool find_period(struct gathering *gathering, const char *name, struct er
     gathering->whole =
         gathering->monthly ? zone_month(source->zone, start) : zone_day(source->zone, start);
     gathering->period = (struct window){start, MINIMUM(gathering->whole.end, source->now)};
+    gathering->last_day = zone_day(source->zone, MAXIMUM(start, gathering->period.end - 1));
     return true;
 }
 
@@ -51,14 +52,12 @@ static void gather_heading(struct gathering *gathering, const char *name)
 static void gather_trend(struct gathering *gathering)
 {
     const struct source *source = gathering->source;
-    struct window last =
-        zone_day(source->zone, MAXIMUM(gathering->period.start, gathering->period.end - 1));
-    struct window day = last;
+    struct window day = gathering->last_day;
     for (int i = 1; i < TREND_DAYS || day.start > gathering->period.start; i++)
         day = zone_day(source->zone, day.start - 1);
 
     cJSON *trend = json_add_array(gathering->report, "trend");
-    for (; day.start < last.end; day = zone_day(source->zone, day.end)) {
+    for (; day.start < gathering->last_day.end; day = zone_day(source->zone, day.end)) {
         struct usage usage;
         usage_measure(&usage, source, day, ALL_TENANTS, BY_DAY);
         cJSON *row = json_add_object(trend, NULL);

@@ -5,8 +5,9 @@
 
 struct gathering {
     const struct source *source;
-    struct window whole;  /* The day or the month. */
-    struct window period; /* The part of it that has passed. */
+    struct window whole;    /* The day or the month. */
+    struct window period;   /* The part of it that has passed. */
+    struct window last_day; /* Of that part, and all of it. */
     bool monthly;
     struct survey survey;
     cJSON *report;

@@ -51,12 +51,12 @@ static int64_t seconds_out(const struct outages *outages, int gpu, struct window
 int gather_outlook(struct gathering *gathering)
 {
     const struct source *source = gathering->source;
+    int64_t as_of = gathering->last_day.end;
     struct outlook outlook = {0};
     for (int i = 0; i < OUTLOOK_DAYS; i++)
         outlook.days[i].window =
-            zone_day(source->zone, i == 0 ? gathering->whole.end : outlook.days[i - 1].window.end);
+            zone_day(source->zone, i == 0 ? as_of : outlook.days[i - 1].window.end);
 
-    int64_t as_of = gathering->whole.end;
     store_list_promises(source->store, source->catalog, as_of, add_promise, &outlook);
 
     cJSON *rows = json_add_array(gathering->report, "outlook");

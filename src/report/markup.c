@@ -109,22 +109,21 @@ void legend_add(struct buffer *out, const char *style, const char *letter, const
     buffer_add(out, "</span> ");
 }
 
-/* Among the leaders they go by name, so that a small lab keeps its colours from day to day. */
+/* Letters go by rank, but colours by name, so that a small lab keeps its colours from day to day.
+ */
 struct badge tenant_badge(const cJSON *report, const char *name)
 {
     const cJSON *leader = json_first(json_get(report, "tenants"));
-    bool leads = false;
-    int rank = 0;
+    struct badge badge = {"others", ""};
+    int colour = 0;
     for (int i = 0; i < COLOURED_TENANTS && leader != NULL; i++, leader = leader->next) {
         int order = strcmp(text_or(json_text(leader, "name"), ""), text_or(name, ""));
-        leads |= order == 0;
-        rank += order < 0;
+        colour += order < 0;
+        if (order == 0)
+            badge.letter[0] = (char)('A' + i);
     }
 
-    struct badge badge = {"others", ""};
-    if (leads) {
-        badge.letter[0] = (char)('A' + rank);
-        snprintf(badge.style, sizeof badge.style, "t%s", badge.letter);
-    }
+    if (badge.letter[0] != '\0')
+        snprintf(badge.style, sizeof badge.style, "t%c", '0' + colour);
     return badge;
 }
