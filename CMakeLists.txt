@@ -20,6 +20,7 @@ add_compile_options(
   -Wmissing-prototypes -Wwrite-strings -Wformat-security -Wundef -Wvla -fstack-protector-strong
   # Placement must give the same answers on every machine.
   -ffp-contract=off)
+add_link_options(LINKER:-z,relro,-z,now)
 if(MIGBOOK_STRICT)
   add_compile_options(-Werror)
 endif()
@@ -36,10 +37,9 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson>=1.7.13)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 if(MIGBOOK_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
-
-install(TARGETS migbookd migbook migbook-admin migbook-agent)
