@@ -9,7 +9,7 @@ int64_t place_decision_work(const struct calendar *calendar);
 struct budget place_request_budget(const struct calendar *calendar);
 
 /* Places all of the wishes on one node, or fails. They share an owner, a profile and a window.
- * On success each has its `gpu` and `slot`, and `moves` gains the promises that must make way.
+ * On success each has its `gpu` and `slot`, and `moves`, empty before, has what must make way.
  * Only POLICY_MIGBOOK moves any, and only while the budget lasts. The calendar is not changed. */
 bool place(const struct calendar *calendar, enum policy policy, struct hold *wishes, int count,
            struct budget *budget, struct moves *moves);
