@@ -68,8 +68,8 @@ static bool submit(struct replay *replay, const struct trace_request *entry, str
 {
     struct ledger *ledger = replay->ledger;
     struct reserve_request request = {
-        .order = {tenant_for(ledger, entry->tenant, error), entry->user,
-                  entry->id[0] != '\0' ? entry->id : NULL, .window = entry->window},
+        .order = {tenant_for(ledger, entry->tenant, error), entry->user, entry->id,
+                  .window = entry->window},
         .profile = entry->profile,
         .count = 1,
         .slot = NO_SLOT,
@@ -187,12 +187,32 @@ static bool read_policy(struct cli *cli, const char *name, enum policy *policy)
                           name);
 }
 
-static bool read_trace(struct cli *cli, const char *path, struct trace *trace)
+static bool check_fleet(const char *fleet, struct error *error)
 {
+    return ledger_check_setup(&(struct ledger_setup){.fleet = fleet, .timezone = "UTC"}, error);
+}
+
+/* Checks what both commands need before any replay begins, and reads the trace. */
+static bool read_trace(struct cli *cli, struct trace *trace)
+{
+    const char *path = cli_argument(cli);
+    const char *fleet = cli_option(cli, "fleet");
+    if (path == NULL)
+        return false;
+    if (fleet == NULL)
+        return CLI_FAIL_INPUT(cli, "--fleet is required, such as 8xA100-40GB");
+
     struct zone zone;
     const char *name = cli_option(cli, "tz");
-    return (name == NULL || zone_load(&zone, name, &cli->error)) &&
-           trace_read(path, name != NULL ? &zone : NULL, trace, &cli->error);
+    if (!check_fleet(fleet, &cli->error) ||
+        (name != NULL && !zone_load(&zone, name, &cli->error)) ||
+        !trace_read(path, name != NULL ? &zone : NULL, trace, &cli->error))
+        return false;
+
+    if (trace->without_length > 0)
+        cli_say(cli, "left out %d request%s of no length", trace->without_length,
+                text_plural(trace->without_length));
+    return true;
 }
 
 static void present_runs(struct cli *cli, const cJSON *runs)
@@ -219,14 +239,11 @@ bool run_replay(struct cli *cli)
 {
     struct trace trace = {0};
     struct replay replay = {cli, &trace, .fleet = cli_option(cli, "fleet")};
-    const char *path = cli_argument(cli);
     const char *ledger = cli_option(cli, "db");
 
     bool finished =
-        path != NULL &&
-        (replay.fleet != NULL || CLI_FAIL_INPUT(cli, "--fleet is required, such as 8xA100-40GB")) &&
         read_policy(cli, text_or(cli_option(cli, "policy"), "migbook"), &replay.policy) &&
-        read_trace(cli, path, &trace) &&
+        read_trace(cli, &trace) &&
         (ledger != NULL ? run_into_file(&replay, ledger) : run_into(&replay, NULL));
 
     if (finished) {
@@ -247,7 +264,8 @@ static bool compare_policies(struct cli *cli, const struct trace *trace, const c
 {
     static const char every_policy[] =
         "first-fit,best-fit,driver-order,least-fragmentation,migbook";
-    char *names = text_duplicate(text_or(cli_option(cli, "policies"), every_policy));
+    const char *usual = cli_option(cli, "add") != NULL ? "migbook" : every_policy;
+    char *names = text_duplicate(text_or(cli_option(cli, "policies"), usual));
     bool finished = true;
     for (char *rest = names; rest != NULL && finished;) {
         struct replay replay = {cli, trace, .fleet = fleet};
@@ -259,18 +277,47 @@ static bool compare_policies(struct cli *cli, const struct trace *trace, const c
     return finished;
 }
 
+/* `addition` is a part of a fleet, such as 2xA100-80GB, or a count of the fleet's last model. */
+static bool enlarge_fleet(const char *fleet, const char *addition, struct buffer *larger,
+                          struct error *error)
+{
+    const char *comma = strrchr(fleet, ',');
+    const char *last_part = comma != NULL ? comma + 1 : fleet;
+    int64_t more = 0;
+    if (text_to_integer(addition, &more) && more > 0 && more <= GPU_LIMIT) {
+        char *model = NULL;
+        long count = strtol(last_part, &model, 10);
+        buffer_format(larger, "%.*s%ld%s", (int)(last_part - fleet), fleet, count + (long)more,
+                      model);
+    } else if (strpbrk(addition, "xX") != NULL) {
+        buffer_format(larger, "%s,%s", fleet, addition);
+    } else {
+        return FAIL_INPUT(error, "--add: '%.32s' is not like 2 or 2xA100-80GB", addition);
+    }
+    return check_fleet(larger->bytes, error) || FAIL_AT(error, "--add");
+}
+
+static bool compare_fleets(struct cli *cli, const struct trace *trace, cJSON *runs)
+{
+    const char *fleet = cli_option(cli, "fleet");
+    char *additions = text_duplicate(cli_option(cli, "add"));
+    bool finished = compare_policies(cli, trace, fleet, runs);
+    for (char *rest = additions; rest != NULL && finished;) {
+        struct buffer larger = {0};
+        finished = enlarge_fleet(fleet, text_trim(strsep(&rest, ",")), &larger, &cli->error) &&
+                   compare_policies(cli, trace, larger.bytes, runs);
+        buffer_free(&larger);
+    }
+    free(additions);
+    return finished;
+}
+
 bool run_compare(struct cli *cli)
 {
-    if (cli->options.bare.count < 2)
-        return CLI_FAIL_INPUT(cli,
-                              "a trace and at least one fleet, such as 8xA100-40GB, are required");
-
     struct trace trace = {0};
     cJSON *result = json_object();
     cJSON *runs = json_add_array(result, "runs");
-    bool finished = read_trace(cli, cli->options.bare.items[0], &trace);
-    for (int i = 1; i < cli->options.bare.count && finished; i++)
-        finished = compare_policies(cli, &trace, cli->options.bare.items[i], runs);
+    bool finished = read_trace(cli, &trace) && compare_fleets(cli, &trace, runs);
 
     if (finished && cli->format == FORMAT_TABLE)
         present_runs(cli, runs);

@@ -5,7 +5,7 @@
 
 struct trace_request {
     int line;
-    char *id;
+    char *id; /* Or NULL. */
     char *tenant;
     char *user; /* From a column of that name, or else the tenant. */
     char *profile;
@@ -17,6 +17,7 @@ struct trace {
     struct trace_request *items;
     int count;
     int capacity;
+    int without_length; /* Rows that were left out. Real logs have jobs that failed at once. */
 };
 
 /* Sorted by submit and then id, so that the order of the rows does not matter. Times without an
