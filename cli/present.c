@@ -120,7 +120,11 @@ static struct phrase explain_limit(const cJSON *job)
     const char *limit = json_text(job, "limited_by");
     const char *next = json_text(job, "next_profile");
     if (limit == NULL)
-        return phrase_format("no larger profile is faster");
+        return phrase_format("its curve has nothing faster");
+    if (text_equal(limit, "model"))
+        return phrase_format("this model has no %s", next);
+    if (text_equal(limit, "variant"))
+        return phrase_format("%s is given only by name", next);
     if (text_equal(limit, "room"))
         return phrase_format("no room for %s", next);
     return phrase_format("%s would pass %s", next,

@@ -125,7 +125,7 @@ static void answer_sharing(struct call *call, const struct sharing *sharing)
         json_add_text(entry, "name", job->name);
         json_add_text(entry, "profile", job->booking->record.profile->name);
         json_add_number(entry, "performance", job->performance);
-        json_add_text(entry, "next_profile", job->next != NULL ? job->next->name : NULL);
+        json_add_text(entry, "next_profile", job->next);
         json_add_text(entry, "limited_by", job->limited_by);
         json_add(entry, "reservation", render_reservation(call, &job->booking->record));
     }

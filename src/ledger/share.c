@@ -160,6 +160,17 @@ static void find_equal_split(struct ledger *ledger, struct sharing *sharing,
     batch_close(&trial.batch);
 }
 
+/* For a job that got its last point, although its curve has a better one. */
+static void name_what_is_out_of_reach(struct shared_job *job, const struct model *model)
+{
+    const struct curve_point *best = job->curve;
+    for (int i = 1; i < job->point_count; i++)
+        if (job->curve[i].throughput > best->throughput)
+            best = &job->curve[i];
+    job->next = best->profile;
+    job->limited_by = model_profile(model, best->profile) != NULL ? "variant" : "model";
+}
+
 static void book(struct ledger *ledger, struct sharing *sharing, const struct solution *solution)
 {
     const struct profile *profiles = solution->batch.model->profiles;
@@ -174,7 +185,9 @@ static void book(struct ledger *ledger, struct sharing *sharing, const struct so
         job->performance = water_job_performance(sized);
         job->limited_by = solution->limited_by[i];
         if (job->limited_by != NULL)
-            job->next = &profiles[sized->points.items[sized->level + 1].size];
+            job->next = profiles[sized->points.items[sized->level + 1].size].name;
+        else if (job->performance < 1)
+            name_what_is_out_of_reach(job, solution->batch.model);
         job->booking = book_from_batch(ledger, &sharing->order, job->name, &solution->batch,
                                        &profiles[water_job_size(sized)], &taken);
         lifecycle_announce(ledger, job->booking);
@@ -217,6 +230,26 @@ static bool check_curves(const struct ledger *ledger, const struct sharing *shar
     return valid;
 }
 
+/* Whether something that is never tried might do better: a profile like "+me", or the jobs spread
+ * over several models. */
+static bool has_untried_choices(const struct ledger *ledger, const struct sharing *sharing,
+                                const struct model *chosen)
+{
+    struct profiles offered = {0};
+    scope_profiles(ledger, sharing->order.scope, &offered);
+
+    bool untried = false;
+    FOR_EACH (profile, &offered) {
+        bool elsewhere = sharing->count > 1 && (*profile)->model != chosen;
+        if (!elsewhere && !profile_is_special(*profile))
+            continue;
+        for (int i = 0; i < sharing->count && !untried; i++)
+            untried = throughput_on(&sharing->jobs[i], *profile) > 0;
+    }
+    VECTOR_FREE(&offered);
+    return untried;
+}
+
 bool ledger_share(struct ledger *ledger, struct sharing *sharing, struct refusal *refusal)
 {
     const struct order *order = &sharing->order;
@@ -227,14 +260,14 @@ bool ledger_share(struct ledger *ledger, struct sharing *sharing, struct refusal
 
     struct budget budget = place_request_budget(&ledger->calendar);
     struct solution best = {0};
-    sharing->exact = true;
+    bool proved = true;
     FOR_EACH (model, &ledger->catalog.models) {
         if (!scope_has_model(ledger, order->scope, *model))
             continue;
 
         struct solution solution;
         solve(ledger, sharing, *model, &budget, &solution);
-        sharing->exact &= solution.batch.exact;
+        proved &= solution.batch.exact;
         bool nothing_yet = best.min_performance == 0 && best.first_obstacle == NULL;
         bool better = solution.min_performance > best.min_performance || nothing_yet;
         solution_free(better ? &best : &solution);
@@ -243,10 +276,13 @@ bool ledger_share(struct ledger *ledger, struct sharing *sharing, struct refusal
     }
 
     bool solved = best.min_performance > 0;
-    if (solved)
+    if (solved) {
+        sharing->exact = best.min_performance == 1 ||
+                         (proved && !has_untried_choices(ledger, sharing, best.batch.model));
         book(ledger, sharing, &best);
-    else
+    } else {
         refuse(ledger, sharing, &best, refusal);
+    }
     solution_free(&best);
     return solved;
 }

@@ -16,8 +16,11 @@ struct shared_job {
     /* The result. */
     struct booking *booking;
     double performance;
-    const struct profile *next; /* The next size that would run it faster, if there is one. */
-    const char *limited_by;     /* What kept it from that: "room", "quota" or "max_slices". */
+    const char *next; /* The next profile that would run it faster, if its curve has one. */
+
+    /* What kept it from that: "room", "quota" or "max_slices"; "model" if the chosen model has no
+     * such profile, and "variant" if it is one like "+me". */
+    const char *limited_by;
 };
 
 struct sharing {
