@@ -1,0 +1,48 @@
+#include "mig/builtin.h"
+#include "scene.h"
+
+/* After the RTX PRO 6000, whose slices are three slots wide. */
+static const struct profile twelve_slots[] = {
+    {"1g.24gb", .slices = 1, .memory_gb = 24, .max_instances = 4, .size = 3, .starts = 0x249},
+    {"1g.24gb+me", .slices = 1, .memory_gb = 24, .max_instances = 1, .size = 3, .starts = 0x249},
+    {"2g.48gb", .slices = 2, .memory_gb = 48, .max_instances = 2, .size = 6, .starts = 0x41},
+    {"4g.96gb", .slices = 4, .memory_gb = 96, .max_instances = 1, .size = 12, .starts = 0x1},
+};
+
+static const struct profile crooked[] = {
+    {"1g.1gb", .slices = 1, .memory_gb = 1, .max_instances = 4, .size = 1, .starts = 0x2d},
+    {"2g.2gb", .slices = 2, .memory_gb = 2, .max_instances = 3, .size = 2, .starts = 0x15},
+    {"3g.3gb", .slices = 3, .memory_gb = 3, .max_instances = 2, .size = 3, .starts = 0x9},
+    {"6g.6gb", .slices = 6, .memory_gb = 6, .max_instances = 1, .size = 6, .starts = 0x1},
+};
+
+static bool model_from(const struct profile *profiles, int count, struct model *model,
+                       struct error *error)
+{
+    for (; model->profile_count < count; model->profile_count++)
+        model->profiles[model->profile_count] = profiles[model->profile_count];
+    return model_finish(model, error);
+}
+
+const struct model *model_of_kind(enum model_kind kind)
+{
+    static struct model models[MODEL_KIND_COUNT];
+    if (models[0].profile_count > 0)
+        return &models[kind];
+
+    struct error error;
+    REQUIRE(builtin_model("A30-24GB", &models[FOUR_SLOTS], &error) &&
+                builtin_model("A100-40GB", &models[EIGHT_SLOTS], &error) &&
+                model_from(twelve_slots, LENGTH(twelve_slots), &models[TWELVE_SLOTS], &error) &&
+                model_from(crooked, LENGTH(crooked), &models[CROOKED], &error),
+            "%s", error.message);
+    ck_assert(models[TWELVE_SLOTS].nests && !models[CROOKED].nests);
+    return &models[kind];
+}
+
+const struct profile *a100(const char *name)
+{
+    const struct profile *profile = model_profile(model_of_kind(EIGHT_SLOTS), name);
+    REQUIRE(profile != NULL, "an A100 has no %s", name);
+    return profile;
+}

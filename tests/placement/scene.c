@@ -1,0 +1,138 @@
+#include "scene.h"
+
+#include "base/random.h"
+
+enum {
+    /* Brute force takes time that is exponential in this. */
+    PROMISE_LIMIT = 6,
+    DRAWS_PER_SCENE = 12,
+};
+
+int case_count(int quick)
+{
+    return quick * (int)test_setting("ROUNDS", 1);
+}
+
+void scene_open(struct scene *scene, const struct model *model, const char *nodes)
+{
+    *scene = (struct scene){0};
+    for (; *nodes != '\0'; nodes++)
+        calendar_add_gpu(&scene->calendar, model, *nodes - 'a');
+}
+
+void scene_close(struct scene *scene)
+{
+    calendar_free(&scene->calendar);
+    VECTOR_FREE(&scene->holds);
+    VECTOR_FREE(&scene->closures);
+}
+
+void scene_add(struct scene *scene, struct hold hold)
+{
+    if (hold.owner == 0)
+        hold.owner = scene->holds.count + 1;
+    calendar_insert(&scene->calendar, &hold);
+    VECTOR_PUSH(&scene->holds, hold);
+}
+
+void scene_add_closure(struct scene *scene, struct closure closure)
+{
+    calendar_close(&scene->calendar, closure.gpu, closure.window, closure.slots);
+    VECTOR_PUSH(&scene->closures, closure);
+}
+
+struct window draw_window(uint64_t *random)
+{
+    int start = random_below(random, LAST_TICK - 3);
+    return ticks(start, start + 1 + random_below(random, 4));
+}
+
+const struct profile *draw_profile(const struct model *model, uint64_t *random)
+{
+    return &model->profiles[random_below(random, model->profile_count)];
+}
+
+static bool one_in(int odds, uint64_t *random)
+{
+    return random_below(random, odds) == 0;
+}
+
+static int draw_start(const struct profile *profile, uint64_t *random)
+{
+    int slot = ANYWHERE;
+    while (!profile_starts_at(profile, slot))
+        slot = random_below(random, SLOT_LIMIT);
+    return slot;
+}
+
+/* Pins that this place meets. Mostly there are none. */
+static struct pins draw_pins(const struct scene *scene, int gpu, int slot, uint64_t *random)
+{
+    switch (random_below(random, 12)) {
+    case 0:
+        return (struct pins){scene->calendar.gpus.items[gpu].node, ANYWHERE, ANYWHERE};
+    case 1:
+        return (struct pins){ANYWHERE, gpu, ANYWHERE};
+    case 2:
+        return (struct pins){ANYWHERE, gpu, slot};
+    default:
+        return NO_PINS;
+    }
+}
+
+/* Adds it at a random place, if that is free. A sibling stays on the node of the hold before. */
+static bool try_to_add(struct scene *scene, struct hold hold, uint64_t *random)
+{
+    const struct calendar *calendar = &scene->calendar;
+    hold.gpu = random_below(random, calendar->gpus.count);
+    hold.slot = draw_start(hold.profile, random);
+    hold.pins = draw_pins(scene, hold.gpu, hold.slot, random);
+
+    int node = calendar->gpus.items[hold.gpu].node;
+    if (hold.position > 0 &&
+        node != calendar->gpus.items[scene->holds.items[scene->holds.count - 1].gpu].node)
+        return false;
+    if ((taken_bits(calendar_use(calendar, hold.gpu, hold.window)) &
+         profile_footprint(hold.profile, hold.slot)) != 0)
+        return false;
+
+    scene_add(scene, hold);
+    return true;
+}
+
+void scene_draw(struct scene *scene, const struct model *model, uint64_t *random)
+{
+    static const char *const fleets[] = {"a", "aa", "ab", "aab", "aba"};
+    scene_open(scene, model, fleets[random_below(random, LENGTH(fleets))]);
+    if (one_in(4, random)) {
+        struct closure closure = {.gpu = random_below(random, scene->calendar.gpus.count)};
+        closure.window = draw_window(random);
+        closure.slots = one_in(2, random) ? ALL_SLOTS : 1U << random_below(random, model->slots);
+        scene_add_closure(scene, closure);
+    }
+
+    int promises = 0;
+    for (int draw = 0; draw < DRAWS_PER_SCENE && promises < PROMISE_LIMIT; draw++) {
+        struct hold hold = {.owner = draw + 1, .profile = draw_profile(model, random)};
+        hold.window = draw_window(random);
+        hold.fixed = hold.window.start == 0;
+        int count = one_in(3, random) ? 2 : 1;
+        for (; hold.position < count && try_to_add(scene, hold, random); hold.position++)
+            promises += !hold.fixed;
+    }
+}
+
+int draw_wishes(const struct scene *scene, const struct model *model, uint64_t *random,
+                struct hold wishes[WISH_LIMIT])
+{
+    struct hold wish = {.owner = -1, .profile = draw_profile(model, random)};
+    wish.window = draw_window(random);
+    int gpu = random_below(random, scene->calendar.gpus.count);
+    int slot = draw_start(wish.profile, random);
+    wish.pins = draw_pins(scene, gpu, slot, random);
+
+    int count = one_in(3, random) ? 1 + random_below(random, WISH_LIMIT) : 1;
+    for (int i = 0; i < count; i++)
+        wishes[i] = wish;
+    return count;
+}

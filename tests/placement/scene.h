@@ -1,0 +1,76 @@
+/* Small calendars, kept twice: in a `struct calendar`, and as plain lists that brute force can
+ * check without any of the product's placement code. It is always time 0. */
+#pragma once
+
+#include "placement/place.h"
+#include "support/test.h"
+
+enum model_kind {
+    FOUR_SLOTS,
+    EIGHT_SLOTS,
+    TWELVE_SLOTS,
+    CROOKED, /* Its blocks partly overlap, as on no real GPU. */
+    MODEL_KIND_COUNT,
+};
+
+const struct model *model_of_kind(enum model_kind kind);
+
+/* Of the A100-40GB. */
+const struct profile *a100(const char *name);
+
+/* Two ticks ahead, a promise may still change its node; one tick ahead it may not. */
+#define TICK (10 * MINUTE)
+
+enum {
+    LAST_TICK = 8,
+    NO_WAY = 1000, /* More than any number of moves. */
+};
+
+struct closure {
+    int gpu;
+    struct window window;
+    uint32_t slots;
+};
+
+struct scene {
+    struct calendar calendar;
+    VECTOR(struct hold) holds;
+    VECTOR(struct closure) closures;
+};
+
+static inline struct window ticks(int start, int end)
+{
+    return (struct window){start * TICK, end * TICK};
+}
+
+/* A GPU for each letter, which names its node: "aab". */
+void scene_open(struct scene *scene, const struct model *model, const char *nodes);
+void scene_close(struct scene *scene);
+
+/* An owner of 0 becomes one of its own. */
+void scene_add(struct scene *scene, struct hold hold);
+void scene_add_closure(struct scene *scene, struct closure closure);
+
+/* Up to 3 GPUs with active, pinned and grouped holds, and now and then a closure. */
+void scene_draw(struct scene *scene, const struct model *model, uint64_t *random);
+struct window draw_window(uint64_t *random);
+const struct profile *draw_profile(const struct model *model, uint64_t *random);
+
+/* One to three siblings, sometimes pinned. Returns their number. */
+enum {
+    WISH_LIMIT = 3
+};
+
+int draw_wishes(const struct scene *scene, const struct model *model, uint64_t *random,
+                struct hold wishes[WISH_LIMIT]);
+
+/* The least number of promises that must move for the wishes to fit, or NO_WAY. */
+int brute_force_moves(const struct scene *scene, const struct hold *wishes, int count,
+                      int most_moves);
+
+/* Fails the test unless the scene would be legal with these places and moves. */
+void scene_check(const struct scene *scene, const struct hold *wishes, int count,
+                 const struct moves *moves);
+
+/* How many seeded cases a test runs: `quick`, times MIGBOOK_TEST_ROUNDS. */
+int case_count(int quick);

@@ -1,0 +1,170 @@
+/* Each rule of placement, on the smallest calendar that shows it. */
+#include "scene.h"
+
+static struct hold instance(const char *profile, int gpu, int slot, struct window window)
+{
+    return (struct hold){
+        .profile = a100(profile), .window = window, .pins = NO_PINS, .gpu = gpu, .slot = slot};
+}
+
+static struct hold wish_for(const char *profile, struct window window)
+{
+    struct hold wish = instance(profile, ANYWHERE, 0, window);
+    wish.owner = -1;
+    return wish;
+}
+
+/* Returns the number of moves, or NO_WAY. It closes the scene. */
+static int settle(struct scene *scene, struct hold *wishes, int count)
+{
+    struct moves moves = {0};
+    struct budget budget = place_request_budget(&scene->calendar);
+    int moved = NO_WAY;
+    if (place(&scene->calendar, POLICY_MIGBOOK, wishes, count, &budget, &moves)) {
+        scene_check(scene, wishes, count, &moves);
+        moved = moves.count;
+    }
+    VECTOR_FREE(&moves);
+    scene_close(scene);
+    return moved;
+}
+
+/* The first GPU has a 1g that has started, so a 7g fits only if `other` leaves the second. */
+static int moves_for_a_7g(const char *nodes, struct hold other)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), nodes);
+    struct hold active = instance("1g.5gb", 0, 0, ticks(0, 6));
+    active.fixed = true;
+    scene_add(&scene, active);
+    scene_add(&scene, other);
+
+    struct hold wish = wish_for("7g.40gb", ticks(3, 4));
+    return settle(&scene, &wish, 1);
+}
+
+TEST(a_promise_makes_way_but_an_active_instance_does_not)
+{
+    struct hold other = instance("1g.5gb", 1, 3, ticks(2, 6));
+    ck_assert_int_eq(moves_for_a_7g("aa", other), 1);
+
+    other.window.start = 0;
+    other.fixed = true;
+    ck_assert_int_eq(moves_for_a_7g("aa", other), NO_WAY);
+}
+
+TEST(a_promise_moves_only_within_its_pins)
+{
+    struct hold other = instance("1g.5gb", 1, 3, ticks(2, 6));
+    other.pins.gpu = 1;
+    ck_assert_int_eq(moves_for_a_7g("aa", other), NO_WAY);
+
+    other.pins = (struct pins){1, ANYWHERE, ANYWHERE};
+    ck_assert_int_eq(moves_for_a_7g("bb", other), 1);
+    ck_assert_int_eq(moves_for_a_7g("ab", other), NO_WAY);
+}
+
+TEST(a_node_is_fixed_from_15_minutes_before_the_start)
+{
+    struct hold other = instance("1g.5gb", 1, 3, (struct window){15 * MINUTE + 1, HOUR});
+    ck_assert_int_eq(moves_for_a_7g("ab", other), 1);
+
+    other.window.start = 15 * MINUTE;
+    ck_assert_int_eq(moves_for_a_7g("ab", other), NO_WAY);
+    ck_assert_int_eq(moves_for_a_7g("aa", other), 1);
+}
+
+TEST(a_promise_keeps_its_model)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "a");
+    calendar_add_gpu(&scene.calendar, model_of_kind(TWELVE_SLOTS), 0);
+    scene_add(&scene, instance("1g.5gb", 0, 0, ticks(2, 6)));
+
+    struct hold wish = wish_for("7g.40gb", ticks(3, 4));
+    ck_assert_int_eq(settle(&scene, &wish, 1), NO_WAY);
+}
+
+TEST(the_instances_of_a_count_share_a_node)
+{
+    struct scene scene;
+    struct hold wishes[] = {wish_for("7g.40gb", ticks(2, 3)), wish_for("7g.40gb", ticks(2, 3))};
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "abc");
+    ck_assert_int_eq(settle(&scene, wishes, 2), NO_WAY);
+
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "abcb");
+    ck_assert_int_eq(settle(&scene, wishes, 2), 0);
+    ck_assert_int_eq(wishes[0].gpu, 1);
+    ck_assert_int_eq(wishes[1].gpu, 3);
+}
+
+/* The second time, one of them lies on a GPU that has just been drained. */
+TEST_EACH(siblings_change_their_node_together, 2)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "aab");
+    for (int position = 0; position < 2; position++) {
+        struct hold sibling = instance("3g.20gb", position, 4, ticks(2, 6));
+        sibling.owner = 7;
+        sibling.position = position;
+        scene_add(&scene, sibling);
+    }
+    if (_i == 0)
+        scene_add_closure(&scene, (struct closure){1, ticks(0, 6), 0x1});
+    scene.calendar.gpus.items[1].in_service = _i == 0;
+
+    struct hold wish = wish_for("7g.40gb", ticks(3, 4));
+    wish.pins.gpu = 0;
+    ck_assert_int_eq(settle(&scene, &wish, 1), 2);
+}
+
+TEST(a_request_goes_where_it_leaves_the_longest_stretches_free)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "aaa");
+    scene_add(&scene, instance("7g.40gb", 1, 0, ticks(1, 2)));
+    scene_add(&scene, instance("7g.40gb", 2, 0, ticks(2, 4)));
+
+    struct hold wish = wish_for("7g.40gb", ticks(4, 6));
+    ck_assert_int_eq(settle(&scene, &wish, 1), 0);
+    ck_assert_int_eq(wish.gpu, 2);
+}
+
+TEST(a_small_request_joins_the_one_that_stays_as_long)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "aa");
+    scene_add(&scene, instance("1g.5gb", 0, 6, ticks(0, 1)));
+    scene_add(&scene, instance("1g.5gb", 1, 6, ticks(0, 8)));
+
+    struct hold wish = wish_for("1g.5gb", ticks(0, 8));
+    ck_assert_int_eq(settle(&scene, &wish, 1), 0);
+    ck_assert_int_eq(wish.gpu, 1);
+}
+
+/* Every GPU but the last has only its left half free, and there are more than a shortlist. */
+TEST_EACH(a_3g_never_locks_out_the_4g_when_it_has_the_choice, 2)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "aabbccddeeffgghhiijjkk");
+    int last = scene.calendar.gpus.count - 1;
+    int count = 1 + _i;
+    for (int gpu = 0; gpu <= last - count; gpu++)
+        scene_add(&scene, instance("3g.20gb", gpu, 4, ticks(0, 4)));
+
+    struct hold wishes[] = {wish_for("3g.20gb", ticks(0, 4)), wish_for("3g.20gb", ticks(0, 4))};
+    ck_assert_int_eq(settle(&scene, wishes, count), 0);
+    for (int i = 0; i < count; i++)
+        ck_assert_int_eq(wishes[i].slot, 4);
+}
+
+TEST(a_3g_takes_the_left_half_when_nothing_else_is_free)
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "a");
+    scene_add(&scene, instance("3g.20gb", 0, 4, ticks(0, 4)));
+
+    struct hold wish = wish_for("3g.20gb", ticks(0, 4));
+    ck_assert_int_eq(settle(&scene, &wish, 1), 0);
+    ck_assert_int_eq(wish.slot, 0);
+}
