@@ -1,5 +1,6 @@
 #include "agent/agent.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,72 +12,93 @@ enum {
     CALL_TIMEOUT_SECONDS = 15,
 
     /* One failed call is no reason to take a GPU away from its holders. */
-    TROUBLED_PASSES_LIMIT = 3,
+    DISCOVERY_ATTEMPTS = 3,
+
+    /* The rest between visits doubles for as long as they find the same. */
+    SHORTEST_REST_MICROSECONDS = 250000,
+    LONGEST_REST_MICROSECONDS = 8000000,
 };
 
-#define REGISTER_EVERY (INT64_C(60) * 1000000)
+/* One session with the driver. */
+struct visit {
+    struct agent *agent;
+    struct nvml nvml;
+    VECTOR(struct card) cards; /* Those that the agent manages. */
+    cJSON *remarks;
+};
 
-/* A failing GPU spoils the first few passes. After that the others go on without it. */
-static bool tolerate(struct agent *agent, int index, struct error *error)
+/* Logs a line about how things stand, unless the last visit found the same. */
+PRINTF_LIKE(2) static void remark(struct visit *visit, const char *format, ...)
 {
-    error_prefix(error, "GPU %d", index);
-    if (++agent->troubled_passes < TROUBLED_PASSES_LIMIT && !agent->single_pass)
-        return false;
+    char line[NOTE_LIMIT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
 
-    log_line("leaving out %s", error->message);
-    return true;
+    json_add_text(visit->remarks, NULL, line);
+    JSON_FOR_EACH (earlier, visit->agent->remarks)
+        if (text_equal(earlier->valuestring, line))
+            return;
+    log_line("%s", line);
 }
 
-static bool discover(struct agent *agent, struct error *error)
+static void discover_one(struct visit *visit, int index)
+{
+    struct card card;
+    struct error error;
+    bool found = false;
+    for (int attempt = 0; attempt < DISCOVERY_ATTEMPTS && !found; attempt++)
+        found = card_discover(&card, &visit->nvml, index, &error);
+
+    if (!found)
+        remark(visit, "GPU %d is left out: %s", index, error.message);
+    else if (card.about.mode == MIG_ON || visit->agent->offers_whole)
+        VECTOR_PUSH(&visit->cards, card);
+    else
+        remark(visit, "GPU %d (%s) has MIG off and is left alone; --whole offers it uncut", index,
+               card.about.product);
+}
+
+static bool discover(struct visit *visit, struct error *error)
 {
     unsigned count = 0;
-    if (!nvml_check(&agent->nvml, agent->nvml.count_devices(&count), "count the GPUs", error))
+    if (!nvml_check(&visit->nvml, visit->nvml.count_devices(&count), "count the GPUs", error))
         return false;
 
-    agent->cards.count = 0;
-    for (int index = 0; index < (int)MINIMUM(count, SMI_GPU_LIMIT); index++) {
-        struct card card;
-        if (!card_discover(&card, &agent->nvml, index, error)) {
-            if (!tolerate(agent, index, error))
-                return false;
-        } else if (card.about.mode == MIG_ON || agent->offers_whole) {
-            VECTOR_PUSH(&agent->cards, card);
-        } else if (agent->passes == 0) {
-            log_line("GPU %d (%s) has MIG off and is left alone; --whole offers it uncut", index,
-                     card.about.product);
-        }
-    }
+    for (int index = 0; index < (int)MINIMUM(count, SMI_GPU_LIMIT); index++)
+        discover_one(visit, index);
     return true;
 }
 
-/* The ledger may have retired a GPU, or still have it in its other MIG mode. */
-static bool is_usable(const struct card *card, const cJSON *gpu)
+/* The ledger keeps a GPU in its former MIG mode for as long as it has live reservations. */
+static bool modes_agree(const struct card *card, const cJSON *gpu)
 {
-    const char *model = text_or(json_text(gpu, "model"), "");
-    return !text_equal(json_text(gpu, "outcome"), "retired") &&
-           (strstr(model, "-" WHOLE_PROFILE) != NULL) == (card->about.mode == MIG_OFF);
+    bool listed_whole = strstr(text_or(json_text(gpu, "model"), ""), "-" WHOLE_PROFILE) != NULL;
+    return listed_whole == (card->about.mode == MIG_OFF);
 }
 
-static void take_registration(struct agent *agent, const cJSON *reply)
+static void take_registration(struct visit *visit, const cJSON *reply)
 {
     const cJSON *gpu = json_first(json_get(reply, "gpus"));
     int kept = 0;
-    for (int i = 0; i < agent->cards.count && gpu != NULL; i++, gpu = gpu->next) {
-        const char *outcome = text_or(json_text(gpu, "outcome"), "");
-        if (agent->reconciler.dry_run)
-            printf("would have %s as %s (%s)\n", json_text(gpu, "name"), json_text(gpu, "model"),
-                   outcome);
-        else if (agent->passes == 0 ||
-                 (!text_equal(outcome, "unchanged") && !text_equal(outcome, "retired")))
-            log_line("%s is a %s (%s)", json_text(gpu, "name"), json_text(gpu, "model"), outcome);
+    for (int i = 0; i < visit->cards.count && gpu != NULL; i++, gpu = gpu->next) {
+        const char *name = json_text(gpu, "name");
+        const char *model = json_text(gpu, "model");
+        const char *outcome = json_text(gpu, "outcome");
+        if (visit->agent->reconciler.dry_run)
+            printf("would register %s as %s (%s)\n", name, model, outcome);
+        else
+            remark(visit, "%s is registered as %s%s", name, model,
+                   text_equal(outcome, "retired") ? ", but retired" : "");
 
-        if (is_usable(&agent->cards.items[i], gpu))
-            agent->cards.items[kept++] = agent->cards.items[i];
+        if (modes_agree(&visit->cards.items[i], gpu))
+            visit->cards.items[kept++] = visit->cards.items[i];
     }
-    agent->cards.count = kept;
+    visit->cards.count = kept;
 
-    JSON_FOR_EACH (warning, agent->passes == 0 ? json_get(reply, "warnings") : NULL)
-        log_line("%s", warning->valuestring);
+    JSON_FOR_EACH (warning, json_get(reply, "warnings"))
+        remark(visit, "%s", warning->valuestring);
 }
 
 static cJSON *request_for_node(const struct agent *agent, const char *operation)
@@ -86,59 +108,93 @@ static cJSON *request_for_node(const struct agent *agent, const char *operation)
     return request;
 }
 
-static bool register_cards(struct agent *agent, struct error *error)
+static bool register_cards(struct visit *visit, struct error *error)
 {
-    if (!discover(agent, error))
-        return false;
-
+    struct agent *agent = visit->agent;
     cJSON *request = request_for_node(agent, "gpu.import");
     json_add_flag(request, "keep_retired", true);
     json_add_flag(request, "dry_run", agent->reconciler.dry_run);
     cJSON *gpus = json_add_array(request, "gpus");
-    FOR_EACH (card, &agent->cards)
+    FOR_EACH (card, &visit->cards)
         json_add_integer(inventory_add(gpus, &card->about), "memory_gb", card->memory_gb);
 
     cJSON *reply = client_ask(agent->client, request, error);
-    if (reply == NULL)
-        return false;
-
-    take_registration(agent, reply);
-    agent->registered_at = monotonic_microseconds();
+    if (reply != NULL)
+        take_registration(visit, reply);
     cJSON_Delete(reply);
-    return true;
+    return reply != NULL;
 }
 
-static bool scan_cards(struct agent *agent, struct error *error)
+static void remark_on_trouble(struct visit *visit, const cJSON *report)
 {
-    for (int i = agent->cards.count - 1; i >= 0; i--) {
-        struct card *card = &agent->cards.items[i];
-        if (card_scan(card, error))
-            continue;
-        if (!tolerate(agent, card->about.index, error))
-            return false;
-        *card = agent->cards.items[--agent->cards.count];
-    }
-    return true;
+    JSON_FOR_EACH (obstacle, json_get(report, "obstacles"))
+        remark(visit, "slot %d of %s is withheld: %s", (int)json_integer(obstacle, "slot"),
+               json_text(obstacle, "gpu"), json_text(obstacle, "reason"));
+
+    JSON_FOR_EACH (instance, json_get(report, "instances"))
+        if (json_has(instance, "problem"))
+            remark(visit, "reservation %lld is not ready: %s",
+                   (long long)json_integer(instance, "reservation"),
+                   json_text(instance, "problem"));
 }
 
-static bool reconcile_and_report(struct agent *agent, const cJSON *wanted, struct error *error)
+/* Returns the `agent.sync` request that tells how it went. */
+static cJSON *reconcile(struct visit *visit)
 {
-    struct reconciler *reconciler = &agent->reconciler;
-    cJSON *report = request_for_node(agent, "agent.sync");
+    struct reconciler *reconciler = &visit->agent->reconciler;
+    cJSON *report = request_for_node(visit->agent, "agent.sync");
     cJSON *gpus = json_add_array(report, "gpus");
-    reconciler->wanted = wanted;
+    reconciler->wanted = json_get(visit->agent->wanted, "instances");
     reconciler->instances = json_add_array(report, "instances");
     reconciler->obstacles = json_add_array(report, "obstacles");
+    reconciler->awaits_exit = false;
 
-    FOR_EACH (card, &agent->cards) {
+    FOR_EACH (card, &visit->cards) {
         json_add_text(gpus, NULL, card->about.uuid);
         reconcile_card(reconciler, card);
     }
     reconciler->adopt = false;
+    remark_on_trouble(visit, report);
+    return report;
+}
 
-    cJSON *reply = reconciler->dry_run ? report : client_ask(agent->client, report, error);
+/* Deletes what was kept and keeps `value`. Returns whether they differ. */
+static bool replace(cJSON **kept, cJSON *value)
+{
+    bool differs = !cJSON_Compare(*kept, value, true);
+    cJSON_Delete(*kept);
+    *kept = value;
+    return differs;
+}
+
+static bool send_report(struct agent *agent, cJSON *report, struct error *error)
+{
+    bool unsettled = replace(&agent->report, report) || agent->reconciler.awaits_exit;
+    agent->visited_at = monotonic_microseconds();
+    agent->rest = unsettled ? SHORTEST_REST_MICROSECONDS
+                            : MINIMUM(2 * agent->rest, LONGEST_REST_MICROSECONDS);
+    if (agent->reconciler.dry_run)
+        return true;
+
+    cJSON *reply = client_call(agent->client, report, error);
+    bool taken = reply_is_ok(reply, error);
     cJSON_Delete(reply);
-    return reply != NULL;
+    return taken;
+}
+
+static bool visit_gpus(struct agent *agent, struct error *error)
+{
+    struct visit visit = {.agent = agent};
+    if (!nvml_open(&visit.nvml, error))
+        return false;
+
+    visit.remarks = json_array();
+    bool registered = discover(&visit, error) && register_cards(&visit, error);
+    cJSON *report = registered ? reconcile(&visit) : NULL;
+    nvml_close(&visit.nvml);
+    VECTOR_FREE(&visit.cards);
+    replace(&agent->remarks, visit.remarks);
+    return registered && send_report(agent, report, error);
 }
 
 static bool run_pass(struct agent *agent, struct error *error)
@@ -148,37 +204,36 @@ static bool run_pass(struct agent *agent, struct error *error)
     if (agent->client == NULL)
         return false;
 
-    bool due = agent->registered_at == 0 ||
-               monotonic_microseconds() - agent->registered_at > REGISTER_EVERY;
-    if ((due && !register_cards(agent, error)) || !scan_cards(agent, error))
+    cJSON *wanted = client_ask(agent->client, request_for_node(agent, "agent.sync"), error);
+    if (wanted == NULL)
         return false;
 
-    cJSON *reply = client_ask(agent->client, request_for_node(agent, "agent.sync"), error);
-    bool reported =
-        reply != NULL && reconcile_and_report(agent, json_get(reply, "instances"), error);
-    cJSON_Delete(reply);
-    return reported;
+    bool changed = replace(&agent->wanted, wanted);
+    if (!changed && monotonic_microseconds() - agent->visited_at < agent->rest)
+        return true;
+    return visit_gpus(agent, error);
+}
+
+/* Whatever went wrong, the next pass begins from nothing. */
+static void start_afresh(struct agent *agent)
+{
+    client_close(agent->client);
+    agent->client = NULL;
+    replace(&agent->wanted, NULL);
+    replace(&agent->report, NULL);
 }
 
 bool agent_pass(struct agent *agent, struct error *error)
 {
-    if (run_pass(agent, error)) {
-        agent->troubled_passes = 0;
-        agent->passes++;
+    if (run_pass(agent, error))
         return true;
-    }
-
-    /* Whatever went wrong, the next pass begins from nothing. */
-    client_close(agent->client);
-    agent->client = NULL;
-    agent->registered_at = 0;
+    start_afresh(agent);
     return false;
 }
 
 void agent_close(struct agent *agent)
 {
-    client_close(agent->client);
-    VECTOR_FREE(&agent->cards);
+    start_afresh(agent);
+    cJSON_Delete(agent->remarks);
     journal_close(&agent->reconciler.journal);
-    nvml_close(&agent->nvml);
 }

@@ -8,19 +8,20 @@ struct agent {
     const struct options *options;
     const char *node;
     bool offers_whole; /* GPUs with MIG off too. */
-    bool single_pass;
-    struct nvml nvml;
     struct reconciler reconciler;
-
     struct client *client;
-    VECTOR(struct card) cards; /* Those that it manages. */
-    int64_t registered_at;     /* Monotonic microseconds, or 0 if that is due. */
-    int64_t passes;
-    int troubled_passes;
+
+    /* The last visit to the GPUs: what was wanted, what was reported, and the lines that it had
+     * for the log. */
+    cJSON *wanted;
+    cJSON *report;
+    cJSON *remarks;
+    int64_t visited_at; /* Monotonic microseconds. */
+    int64_t rest;       /* Microseconds until the next, unless the ledger wants something else. */
 };
 
-/* One pass: asks what should exist, makes it so, and reports. It connects if need be. Without the
- * service it changes nothing, so running jobs go on. */
+/* One pass: asks what should exist and, if a visit to the GPUs is due, makes it so and reports. It
+ * connects if need be. Without the service it changes nothing, so running jobs go on. */
 bool agent_pass(struct agent *agent, struct error *error);
 
 void agent_close(struct agent *agent);

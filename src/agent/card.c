@@ -65,26 +65,13 @@ static bool read_mode(struct card *card, struct error *error)
            nvml_check(card->nvml, result, "read the MIG mode", error);
 }
 
-bool card_discover(struct card *card, const struct nvml *nvml, int index, struct error *error)
+static bool read_memory(struct card *card, struct error *error)
 {
-    *card = (struct card){.nvml = nvml, .about.index = index};
-    struct smi_gpu *about = &card->about;
-    if (!nvml_check(nvml, nvml->get_device((unsigned)index, &card->device), "open the GPU",
-                    error) ||
-        !nvml_check(nvml, nvml->get_uuid(card->device, about->uuid, NVML_TEXT_SIZE),
-                    "read the UUID", error) ||
-        !nvml_check(nvml, nvml->get_name(card->device, about->product, NVML_TEXT_SIZE),
-                    "read the name", error) ||
-        !read_mode(card, error))
-        return false;
-    if (about->mode == MIG_ON)
-        return read_table(card, error);
-
     nvml_memory memory = {0};
-    bool known =
-        nvml_check(nvml, nvml->get_memory(card->device, &memory), "read the memory size", error);
+    nvml_result result = card->nvml->get_memory(card->device, &memory);
     card->memory_gb = (int)((memory.total + (1ULL << 29)) >> 30);
-    return known;
+    return result == NVML_NOT_SUPPORTED ||
+           nvml_check(card->nvml, result, "read the memory size", error);
 }
 
 static const struct gpu_instance *note_instance(struct card *card, nvml_instance handle,
@@ -106,9 +93,9 @@ static const struct gpu_instance *note_instance(struct card *card, nvml_instance
     return instance;
 }
 
-bool card_scan(struct card *card, struct error *error)
+/* GPU instances are walked, not MIG devices, or one without a compute instance would be missed. */
+static bool read_instances(struct card *card, struct error *error)
 {
-    card->instance_count = 0;
     for (int i = 0; i < card->about.table.profile_count; i++) {
         nvml_instance handles[LIST_LIMIT];
         unsigned count = 0;
@@ -123,6 +110,24 @@ bool card_scan(struct card *card, struct error *error)
     return true;
 }
 
+bool card_discover(struct card *card, const struct nvml *nvml, int index, struct error *error)
+{
+    *card = (struct card){.nvml = nvml, .about.index = index};
+    struct smi_gpu *about = &card->about;
+    if (!nvml_check(nvml, nvml->get_device((unsigned)index, &card->device), "open the GPU",
+                    error) ||
+        !nvml_check(nvml, nvml->get_uuid(card->device, about->uuid, NVML_TEXT_SIZE),
+                    "read the UUID", error) ||
+        !nvml_check(nvml, nvml->get_name(card->device, about->product, NVML_TEXT_SIZE),
+                    "read the name", error) ||
+        !read_mode(card, error))
+        return false;
+
+    if (about->mode == MIG_OFF)
+        return read_memory(card, error);
+    return read_table(card, error) && read_instances(card, error);
+}
+
 const struct gpu_instance *card_instance_at(const struct card *card, int slot)
 {
     for (int i = 0; i < card->instance_count; i++)
@@ -131,15 +136,21 @@ const struct gpu_instance *card_instance_at(const struct card *card, int slot)
     return NULL;
 }
 
-const struct gpu_instance *card_create(struct card *card, int profile_id, int slot, int size,
-                                       struct error *error)
+void card_forget(struct card *card, const struct gpu_instance *instance)
+{
+    card->instances[instance - card->instances] = card->instances[--card->instance_count];
+}
+
+const struct gpu_instance *card_create(struct card *card, const struct profile *profile, int slot,
+                                       bool *left_behind, struct error *error)
 {
     const struct nvml *nvml = card->nvml;
-    const nvml_placement placement = {(unsigned)slot, (unsigned)size};
+    const nvml_placement placement = {(unsigned)slot, (unsigned)profile->size};
     nvml_instance handle = NULL;
-    if (!nvml_check(nvml,
-                    nvml->create_instance(card->device, (unsigned)profile_id, &placement, &handle),
-                    "create the instance", error))
+    nvml_result result =
+        nvml->create_instance(card->device, (unsigned)profile->smi_id, &placement, &handle);
+    *left_behind = false;
+    if (!nvml_check(nvml, result, "create the instance", error))
         return NULL;
 
     const struct gpu_instance *instance = note_instance(card, handle, error);
@@ -149,9 +160,9 @@ const struct gpu_instance *card_create(struct card *card, int profile_id, int sl
     if (instance != NULL) {
         error_set(error, STATUS_CONFLICT, "the driver put the instance at slot %d, not %d",
                   instance->slot, slot);
-        card->instance_count--;
+        card_forget(card, instance);
     }
-    nvml->destroy_instance(handle);
+    *left_behind = nvml->destroy_instance(handle) != NVML_OK;
     return NULL;
 }
 
@@ -209,31 +220,46 @@ static bool list_computes(const struct card *card, const struct gpu_instance *in
     return true;
 }
 
-/* Largest first, since the small ones could otherwise leave no run of slices for it. */
-static bool create_missing(const struct card *card, const struct gpu_instance *instance,
-                           const struct split *split, struct computes *computes,
-                           struct error *error)
+static bool destroy_compute(const struct card *card, nvml_compute compute, struct error *error)
 {
+    return nvml_check(card->nvml, card->nvml->destroy_compute(compute),
+                      "destroy a compute instance", error);
+}
+
+static bool create_compute(const struct card *card, const struct gpu_instance *instance,
+                           const struct computes *computes, int slices, struct error *error)
+{
+    int profile = computes->best_profile[slices];
+    if (profile < 0)
+        return FAIL(error, STATUS_CONFLICT, "the driver offers no %dc here", slices);
+
+    nvml_compute compute = NULL;
+    return nvml_check(card->nvml,
+                      card->nvml->create_compute(instance->handle, (unsigned)profile, &compute),
+                      "create a compute instance", error);
+}
+
+/* Largest first, since the small ones could otherwise leave no run of slices for it. */
+static bool split_instance(const struct card *card, const struct gpu_instance *instance,
+                           const struct split *split, struct error *error)
+{
+    struct computes computes;
+    if (!list_computes(card, instance, &computes, error))
+        return false;
+
     int missing[SLOT_LIMIT + 1] = {0};
     for (int i = 0; i < split->count; i++)
         missing[MINIMUM(split->slices[i], SLOT_LIMIT)]++;
-    for (int i = 0; i < computes->count; i++)
-        if (--missing[MINIMUM(computes->slices[i], SLOT_LIMIT)] < 0)
-            return FAIL(error, STATUS_CONFLICT,
-                        "the instance is split in another way than was booked");
-
-    for (int slices = SLOT_LIMIT; slices > 0; slices--) {
-        for (; missing[slices] > 0; missing[slices]--) {
-            if (computes->best_profile[slices] < 0)
-                return FAIL(error, STATUS_CONFLICT, "the driver offers no %dc here", slices);
-            nvml_result result = card->nvml->create_compute(
-                instance->handle, (unsigned)computes->best_profile[slices],
-                &computes->handles[computes->count]);
-            if (!nvml_check(card->nvml, result, "create a compute instance", error))
-                return false;
-            computes->slices[computes->count++] = slices;
-        }
+    for (int i = 0; i < computes.count; i++) {
+        bool surplus = --missing[MINIMUM(computes.slices[i], SLOT_LIMIT)] < 0;
+        if (surplus && !destroy_compute(card, computes.handles[i], error))
+            return false;
     }
+
+    for (int slices = SLOT_LIMIT; slices > 0; slices--)
+        for (int i = 0; i < missing[slices]; i++)
+            if (!create_compute(card, instance, &computes, slices, error))
+                return false;
     return true;
 }
 
@@ -266,8 +292,8 @@ bool card_furnish(const struct card *card, const struct gpu_instance *instance,
                   const struct split *split, cJSON *devices, struct error *error)
 {
     struct computes computes;
-    if (!list_computes(card, instance, &computes, error) ||
-        !create_missing(card, instance, split, &computes, error))
+    if (!split_instance(card, instance, split, error) ||
+        !list_computes(card, instance, &computes, error))
         return false;
 
     for (int i = 0; i < computes.count; i++) {
@@ -289,43 +315,46 @@ bool card_destroy(struct card *card, const struct gpu_instance *instance, struct
     if (!list_computes(card, instance, &computes, error))
         return false;
     for (int i = 0; i < computes.count; i++)
-        if (!nvml_check(nvml, nvml->destroy_compute(computes.handles[i]),
-                        "destroy a compute instance", error))
+        if (!destroy_compute(card, computes.handles[i], error))
             return false;
     if (!nvml_check(nvml, nvml->destroy_instance(instance->handle), "destroy the instance", error))
         return false;
 
-    card->instances[instance - card->instances] = card->instances[--card->instance_count];
+    card_forget(card, instance);
     return true;
 }
 
-static int add_processes(const struct card *card, nvml_device device, unsigned *pids, int count)
+/* Some drivers of the 535 series write longer entries than their header declares. The second then
+ * reads as process 0, and those after it as the numbers of innocent processes. */
+static bool add_processes(const struct card *card, nvml_device device, struct processes *processes,
+                          struct error *error)
 {
-    nvml_process processes[PROCESS_LIMIT];
-    unsigned found = PROCESS_LIMIT;
-    if (card->nvml->list_processes(device, &found, processes) != NVML_OK)
-        return count;
+    nvml_process found[2 * PROCESS_LIMIT] = {0};
+    unsigned count = PROCESS_LIMIT;
+    if (!nvml_check(card->nvml, card->nvml->list_processes(device, &count, found),
+                    "list the processes", error))
+        return false;
 
-    for (unsigned i = 0; i < found && count < PROCESS_LIMIT; i++)
-        pids[count++] = processes[i].pid;
-    return count;
+    for (unsigned i = 0; i < count && found[i].pid != 0 && processes->count < PROCESS_LIMIT; i++)
+        processes->ids[processes->count++] = found[i].pid;
+    return true;
 }
 
-int card_processes(const struct card *card, const struct gpu_instance *instance,
-                   unsigned pids[PROCESS_LIMIT])
+bool card_processes(const struct card *card, const struct gpu_instance *instance,
+                    struct processes *processes, struct error *error)
 {
+    processes->count = 0;
     if (instance == NULL)
-        return add_processes(card, card->device, pids, 0);
+        return add_processes(card, card->device, processes, error);
 
     struct computes computes;
-    struct error ignored;
-    int count = 0;
-    if (!list_computes(card, instance, &computes, &ignored))
-        return 0;
+    if (!list_computes(card, instance, &computes, error))
+        return false;
     for (int i = 0; i < computes.count; i++) {
         nvml_device device = NULL;
-        if (find_device(card, instance, computes.handles[i], &device, &ignored))
-            count = add_processes(card, device, pids, count);
+        if (!find_device(card, instance, computes.handles[i], &device, error) ||
+            !add_processes(card, device, processes, error))
+            return false;
     }
-    return count;
+    return true;
 }

@@ -6,7 +6,12 @@
 #include "mig/smi.h"
 
 enum {
-    PROCESS_LIMIT = 256
+    PROCESS_LIMIT = 1024
+};
+
+struct processes {
+    int count;
+    unsigned ids[PROCESS_LIMIT];
 };
 
 struct gpu_instance {
@@ -23,31 +28,31 @@ struct card {
     struct smi_gpu about; /* With MIG on, its table has every profile that the driver offers. */
     int memory_gb;
 
-    /* As `card_scan` found them, and as they have been changed since. */
+    /* As `card_discover` found them, and as they have been changed since. */
     struct gpu_instance instances[SLOT_LIMIT];
     int instance_count;
 };
 
-/* Reads what the GPU at this index is. */
+/* Reads what the GPU at this index is, and which instances it has. */
 bool card_discover(struct card *card, const struct nvml *nvml, int index, struct error *error);
-
-/* GPU instances are walked, not MIG devices, or one without a compute instance would be missed. */
-bool card_scan(struct card *card, struct error *error);
 
 /* NULL if no instance begins at this slot. */
 const struct gpu_instance *card_instance_at(const struct card *card, int slot);
 
-/* Creates a GPU instance exactly there, or nothing. */
-const struct gpu_instance *card_create(struct card *card, int profile_id, int slot, int size,
-                                       struct error *error);
+/* After a failure, `*left_behind` says whether an instance was created and is still there. */
+const struct gpu_instance *card_create(struct card *card, const struct profile *profile, int slot,
+                                       bool *left_behind, struct error *error);
 
-/* Creates whichever of these compute instances are missing, and appends the UUIDs of all. */
+/* Makes its compute instances those of `split`, and appends their UUIDs. */
 bool card_furnish(const struct card *card, const struct gpu_instance *instance,
                   const struct split *split, cJSON *devices, struct error *error);
 
 /* STATUS_BUSY while a process uses it. Pointers to the card's instances are stale afterwards. */
 bool card_destroy(struct card *card, const struct gpu_instance *instance, struct error *error);
 
-/* The processes on an instance, or with NULL on the whole GPU. Returns how many there are. */
-int card_processes(const struct card *card, const struct gpu_instance *instance,
-                   unsigned pids[PROCESS_LIMIT]);
+/* Takes it off the card's list only, as a dry run does. */
+void card_forget(struct card *card, const struct gpu_instance *instance);
+
+/* The processes on an instance, or with NULL on the whole GPU. */
+bool card_processes(const struct card *card, const struct gpu_instance *instance,
+                    struct processes *processes, struct error *error);

@@ -49,7 +49,8 @@ static bool load(struct journal *journal, struct error *error)
                                       FAIL_INPUT(error, "it lists no instances"));
     read_entries(journal, document);
     cJSON_Delete(document);
-    return valid || FAIL_AT(error, "%s is not the state of an agent", journal->path);
+    return valid || FAIL_AT(error, "%s is not the state of an agent (remove it, and see --adopt)",
+                            journal->path);
 }
 
 bool journal_open(struct journal *journal, const char *path, bool read_only, struct error *error)

@@ -6,13 +6,14 @@
 #include "base/text.h"
 
 enum {
-    NOT_CREATED_YET = -1
+    NOT_CREATED_YET = -1,
+    WHOLE_GPU = -1,
 };
 
 struct journal_entry {
     char gpu[NAME_SIZE];
-    int64_t reservation; /* 0 for one that was adopted. */
-    int profile_id;
+    int64_t reservation; /* 0 for one that was adopted and belongs to none. */
+    int profile_id;      /* Or WHOLE_GPU, for a GPU with MIG off that was handed out. */
     int slot;
     int instance_id; /* Or NOT_CREATED_YET. */
 

@@ -15,7 +15,8 @@ static const struct option table[] = {
     {"node", 0, "NAME", "This node's name (default: MIGBOOK_NODE, or its host name)", NULL},
     {"state", 0, "FILE", "What it has created (default: /var/lib/migbook-agent/NODE.json)", NULL},
     {"whole", 0, NULL, "Offer GPUs with MIG off too, as the profile 'whole'", NULL},
-    {"adopt", 0, NULL, "Take the instances that exist now as its own, to destroy when idle", NULL},
+    {"adopt", 0, NULL,
+     "Take the instances that exist now as its own; those not booked go when idle", NULL},
     {"signal-overruns", 0, "DURATION", "After this long, send TERM and then KILL to what overruns",
      NULL},
     {"dry-run", 'n', NULL, "Only look, say what it would do, and exit", NULL},
@@ -59,15 +60,25 @@ static bool read_signal_delay(const char *text, int64_t *seconds, struct error *
            FAIL_INPUT(error, "--signal-overruns must be a duration such as 0s or 5m");
 }
 
+/* A machine without a driver should hear that first, and from a failed start. */
+static bool check_driver(struct error *error)
+{
+    struct nvml nvml;
+    if (!nvml_open(&nvml, error))
+        return false;
+    nvml_close(&nvml);
+    return true;
+}
+
 static bool run(const struct options *options, struct error *error)
 {
     struct phrase own_name = client_node_name();
     bool dry_run = options_get(options, "dry-run") != NULL;
+    bool once = dry_run || options_get(options, "once") != NULL;
     struct agent agent = {
         .options = options,
         .node = text_or(options_get(options, "node"), own_name.text),
         .offers_whole = options_get(options, "whole") != NULL,
-        .single_pass = dry_run || options_get(options, "once") != NULL,
         .reconciler = {.dry_run = dry_run, .adopt = options_get(options, "adopt") != NULL},
     };
     struct buffer state = {0};
@@ -76,10 +87,10 @@ static bool run(const struct options *options, struct error *error)
     bool succeeded =
         read_signal_delay(options_get(options, "signal-overruns"), &agent.reconciler.signal_after,
                           error) &&
-        nvml_open(&agent.nvml, error) &&
+        check_driver(error) &&
         journal_open(&agent.reconciler.journal, text_or(options_get(options, "state"), state.bytes),
                      dry_run, error) &&
-        (agent.single_pass ? agent_pass(&agent, error) : keep_reconciling(&agent, error));
+        (once ? agent_pass(&agent, error) : keep_reconciling(&agent, error));
     agent_close(&agent);
     buffer_free(&state);
     return succeeded;

@@ -41,9 +41,6 @@ bool nvml_open(struct nvml *nvml, struct error *error)
 
 void nvml_close(struct nvml *nvml)
 {
-    if (nvml->library == NULL)
-        return;
-
     nvml->stop();
     dlclose(nvml->library);
     nvml->library = NULL;

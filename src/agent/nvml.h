@@ -1,5 +1,5 @@
 /* The part of NVML that the agent uses, loaded at run time so that nothing else needs a driver.
- * tests/nvml_header_check.c holds these declarations against NVIDIA's own header. */
+ * tests/nodes/header/check.c holds these declarations against NVIDIA's own header. */
 #pragma once
 
 #include "base/error.h"
@@ -14,10 +14,7 @@ enum {
     NVML_INVALID_ARGUMENT = 2,
     NVML_NOT_SUPPORTED = 3,
     NVML_NO_PERMISSION = 4,
-    NVML_NOT_FOUND = 6,
-    NVML_INSUFFICIENT_SIZE = 7,
     NVML_IN_USE = 19,
-    NVML_INSUFFICIENT_RESOURCES = 23,
 
     NVML_MIG_ON = 1,
     NVML_SHARED_ENGINES = 0,
@@ -111,7 +108,6 @@ typedef struct {
     F(get_compute_id, nvmlDeviceGetComputeInstanceId, (nvml_device, unsigned *))
 /* clang-format on */
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration. */
 #define NVML_MEMBER(name, symbol, parameters) nvml_result(*name) parameters;
 
 struct nvml {
@@ -120,6 +116,8 @@ struct nvml {
     NVML_FUNCTIONS(NVML_MEMBER)
 };
 
+/* Keep a session short. It goes on listing MIG devices that others have destroyed, and while it
+ * lasts an admin can neither reset a GPU nor change its MIG mode. */
 bool nvml_open(struct nvml *nvml, struct error *error);
 void nvml_close(struct nvml *nvml);
 

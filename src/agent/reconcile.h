@@ -14,7 +14,8 @@ struct reconciler {
     const cJSON *wanted; /* The `instances` of the last `agent.sync` reply. */
     cJSON *instances;    /* These two are added to, for the next request. */
     cJSON *obstacles;
+    bool awaits_exit; /* Set when processes have been signalled, and may go at any moment. */
 };
 
-/* The card must have been scanned. */
+/* Destroys what has ended, creates what is wanted, and reports on both. */
 void reconcile_card(struct reconciler *reconciler, struct card *card);

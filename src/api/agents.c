@@ -5,7 +5,7 @@
 #include "base/time_text.h"
 #include "ledger/devices.h"
 
-/* An agent reports every second, but a driver under load can hold it up for several. Presence is
+/* An agent reports at least every 8 seconds, but a driver under load can hold it up. Presence is
  * a matter of real time, even under a simulated clock. */
 #define AGENT_SILENCE_MICROSECONDS (INT64_C(30) * 1000000)
 
@@ -53,6 +53,11 @@ static void read_devices(const struct call *call, struct node_report *report, st
     }
 }
 
+static uint32_t slots_of(const struct gpu *gpu)
+{
+    return (1U << gpu->model->slots) - 1;
+}
+
 static void read_obstacles(const struct call *call, struct node_report *report)
 {
     JSON_FOR_EACH (entry, json_get(call->fields, "obstacles")) {
@@ -61,7 +66,11 @@ static void read_obstacles(const struct call *call, struct node_report *report)
             continue;
 
         uint32_t slots = ((1U << json_integer(entry, "size")) - 1) << json_integer(entry, "slot");
-        slots = (slots & ALL_SLOTS) | (json_flag(entry, "media") ? SCARCE_BIT : 0);
+        slots &= slots_of(gpu);
+        if (slots == 0)
+            continue;
+
+        slots |= json_flag(entry, "media") ? SCARCE_BIT : 0;
         VECTOR_PUSH(&report->obstacles,
                     (struct obstacle){gpu->id, slots, json_integer(entry, "reservation"),
                                       json_text(entry, "reason")});
@@ -79,7 +88,7 @@ static void block_unmanaged_gpus(const struct call *call, struct node_report *re
             managed |= strcasecmp(uuid->valuestring, gpu->uuid) == 0;
         if (!managed)
             VECTOR_PUSH(&report->obstacles,
-                        (struct obstacle){gpu->id, ALL_SLOTS, 0,
+                        (struct obstacle){gpu->id, slots_of(gpu), 0,
                                           "its agent does not find it, or not in this MIG mode"});
     }
 }
@@ -107,10 +116,7 @@ static void add_wanted(const struct call *call, const struct hold *hold, cJSON *
     json_add_integer(object, "position", hold->position);
     json_add_text(object, "gpu", catalog_gpu(call->source.catalog, hold->gpu + 1)->uuid);
     json_add_text(object, "profile", hold->profile->name);
-    json_add_integer(object, "profile_id", hold->profile->smi_id);
-    json_add_integer(object, "compute_slices", hold->profile->slices);
     json_add_integer(object, "slot", hold->slot);
-    json_add_integer(object, "size", hold->profile->size);
     render_split(object, &record->split);
 }
 

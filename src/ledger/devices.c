@@ -23,6 +23,16 @@ void ledger_active_on_node(const struct ledger *ledger, const char *node, struct
     VECTOR_FREE(&present);
 }
 
+/* Of an instance that the agent does not mention: what is in its way, if anything. */
+static const char *reason_for_silence(const struct node_report *report, const struct hold *hold)
+{
+    uint32_t slots = profile_footprint(hold->profile, hold->slot) & ALL_SLOTS;
+    FOR_EACH (obstacle, &report->obstacles)
+        if (obstacle->gpu == hold->gpu + 1 && (obstacle->slots & slots) != 0)
+            return obstacle->reason;
+    return NULL;
+}
+
 static void update_devices(struct ledger *ledger, const struct node_report *report)
 {
     struct hold_list holds = {0};
@@ -31,7 +41,8 @@ static void update_devices(struct ledger *ledger, const struct node_report *repo
     /* Editing a booking frees its holds, so first note what each is to become. */
     VECTOR(struct device_report) updates = {0};
     FOR_EACH (hold, &holds) {
-        struct device_report update = {(*hold)->owner, (*hold)->position, NULL, NULL};
+        struct device_report update = {(*hold)->owner, (*hold)->position, NULL,
+                                       reason_for_silence(report, *hold)};
         FOR_EACH (device, &report->devices)
             if (device->reservation == update.reservation && device->position == update.position)
                 update = *device;
@@ -76,10 +87,10 @@ static void tell_history(struct ledger *ledger, const struct outage *outage, boo
         return;
     }
 
-    uint32_t slots = outage->slots & ((1U << gpu->model->slots) - 1);
+    uint32_t slots = outage->slots & ALL_SLOTS;
     change_announce(ledger, begins ? "slots_blocked" : "slots_freed",
                     (struct subject){.gpu = gpu, .reason = outage->reason}, "%s: %d from slot %d",
-                    gpu->name, bit_count(slots), slots != 0 ? lowest_bit(slots) : 0);
+                    gpu->name, bit_count(slots), lowest_bit(slots));
 }
 
 static bool is_same(const struct outage *outage, const struct obstacle *obstacle)
