@@ -61,12 +61,18 @@ static bool connect_locally(struct client *client, const char *path, struct erro
 static bool read_token(const struct options *options, struct buffer *token, struct error *error)
 {
     const char *path = options_get(options, "token-file");
-    if (path == NULL && variable("MIGBOOK_TOKEN") != NULL)
+    if (path == NULL && variable("MIGBOOK_TOKEN") != NULL) {
         buffer_add(token, variable("MIGBOOK_TOKEN"));
-    else if ((path = text_or(path, variable("MIGBOOK_TOKEN_FILE"))) != NULL)
-        return file_read_text(path, token, error) &&
-               (token->length > 0 || FAIL_INPUT(error, "%s holds no token", path));
-    return true;
+        return true;
+    }
+
+    path = text_or(path, variable("MIGBOOK_TOKEN_FILE"));
+    if (path == NULL)
+        return true;
+    if (!file_read_text(path, token, error))
+        return false;
+    return strspn(buffer_text(token), " \t\n") < token->length ||
+           FAIL_INPUT(error, "%s holds no token", path);
 }
 
 static bool authenticate(struct client *client, char *token, struct error *error)
@@ -133,19 +139,20 @@ bool client_is_remote(const struct client *client)
     return client->tls != NULL;
 }
 
-static bool send_all(struct client *client, const struct buffer *line)
+/* A socket with a time limit is interrupted even by a stop and a continuation, as with Ctrl-Z. */
+static void send_all(struct client *client, const struct buffer *line)
 {
     size_t done = 0;
-    if (client->tls != NULL)
-        return SSL_write_ex(client->tls, line->bytes, line->length, &done) == 1;
-
     while (done < line->length) {
-        ssize_t sent = write(client->socket, line->bytes + done, line->length - done);
-        if (sent < 0 && errno != EINTR)
-            return false;
+        const char *rest = line->bytes + done;
+        errno = 0;
+        ssize_t sent = client->tls != NULL
+                           ? SSL_write(client->tls, rest, (int)(line->length - done))
+                           : write(client->socket, rest, line->length - done);
+        if (sent <= 0 && errno != EINTR)
+            return;
         done += (size_t)MAXIMUM(sent, 0);
     }
-    return true;
 }
 
 static bool receive_more(struct client *client)
@@ -187,18 +194,18 @@ cJSON *client_call(struct client *client, const cJSON *request, struct error *er
 {
     struct buffer line = {0};
     json_print(&line, request);
-    bool too_long = line.length > LINE_LIMIT;
-    buffer_add_char(&line, '\n');
+    if (line.length > LINE_LIMIT) {
+        buffer_free(&line);
+        error_set(error, STATUS_TOO_LARGE,
+                  "the request is larger than the 1 MiB that a line may have");
+        return NULL;
+    }
 
     /* A service that turns a client away says why first, so a failed send is read on from. */
-    if (!too_long)
-        send_all(client, &line);
+    buffer_add_char(&line, '\n');
+    send_all(client, &line);
     buffer_free(&line);
-    if (!too_long)
-        return client_receive(client, error);
-
-    error_set(error, STATUS_TOO_LARGE, "the request is larger than the 1 MiB that a line may have");
-    return NULL;
+    return client_receive(client, error);
 }
 
 cJSON *request_new(const char *name)

@@ -89,8 +89,15 @@ static bool shake_hands(SSL *tls, int socket, const char *server, struct error *
 {
     ERR_clear_error();
     SSL_set_fd(tls, socket);
-    if (SSL_connect(tls) == 1)
+    int result = 0;
+    do {
+        errno = 0;
+        result = SSL_connect(tls);
+    } while (result != 1 && errno == EINTR);
+    if (result == 1)
         return true;
+    if (errno == EAGAIN)
+        return FAIL(error, STATUS_BUSY, "%s does not answer in TLS", server);
 
     long verdict = SSL_get_verify_result(tls);
     if (verdict != X509_V_OK)
