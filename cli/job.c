@@ -4,18 +4,26 @@
 #include <openssl/rand.h>
 
 #include "base/time_text.h"
-#include "process.h"
 
 enum {
     CALL_TIMEOUT_SECONDS = 5,
-    WAITING_POLL_MILLISECONDS = 200,
-    RUNNING_POLL_MILLISECONDS = 1000,
+    QUICK_POLL_MILLISECONDS = 100,
+    SLOW_POLL_MILLISECONDS = 1000,
 };
 
 #define MICROSECONDS INT64_C(1000000)
 
-/* How long the service, or a node's agent, may be away before a job that has not begun gives up. */
+/* How long the service may be away before a job that has not begun gives up. */
 #define PATIENCE (60 * MICROSECONDS)
+
+/* And before one that has ended leaves its reservation to the lease. */
+#define RELEASE_PATIENCE (5 * MICROSECONDS)
+
+/* After a restart of the service, an agent needs a moment to be heard from again. */
+#define AGENT_RETURN (10 * MICROSECONDS)
+
+/* The usual wait for an instance is not worth a message. */
+#define QUIET_WAIT (2 * MICROSECONDS)
 
 struct runner {
     struct cli *cli;
@@ -29,6 +37,7 @@ struct runner {
     cJSON *reservation; /* As last seen. */
     int64_t now;        /* The ledger's time then. */
     int64_t seen_at;    /* Monotonic. */
+    int64_t missed_at;  /* When the service was last away, or 0. */
 };
 
 static cJSON *request_about(const struct runner *runner, const char *operation)
@@ -51,8 +60,7 @@ static void take_reservation(struct runner *runner, cJSON *reply)
     cJSON_Delete(reply);
 }
 
-/* Renews the lease, if there is one, and learns of any change. It connects again if need be. */
-static bool refresh(struct runner *runner)
+static bool fetch(struct runner *runner)
 {
     struct cli *cli = runner->cli;
     cJSON *hello = cli_ask(cli, request_new("hello"));
@@ -61,18 +69,34 @@ static bool refresh(struct runner *runner)
     if (now == FOREVER)
         return false;
 
-    cJSON *reply = NULL;
-    if (json_has(runner->reservation, "lease"))
-        reply = cli_ask(cli, request_about(runner, "renew"));
-    if (reply == NULL)
+    /* One that has ended refuses the renewal, and so does a colleague's. */
+    bool renews = json_has(runner->reservation, "lease");
+    cJSON *reply = renews ? cli_ask(cli, request_about(runner, "renew")) : NULL;
+    if (reply == NULL && !(renews && service_is_away(cli)))
         reply = cli_ask(cli, request_about(runner, "get"));
     if (reply == NULL)
         return false;
 
     take_reservation(runner, reply);
     runner->now = now;
-    runner->seen_at = monotonic_microseconds();
     return true;
+}
+
+/* Renews the lease, if there is one, and learns of any change. It connects again if need be. */
+static bool refresh(struct runner *runner)
+{
+    bool fresh = fetch(runner);
+    if (fresh)
+        runner->seen_at = monotonic_microseconds();
+    else
+        runner->missed_at = monotonic_microseconds();
+    return fresh;
+}
+
+static int slow_poll_milliseconds(const struct runner *runner)
+{
+    int64_t lease = json_integer_or(runner->reservation, "lease", HOUR);
+    return (int)MINIMUM(SLOW_POLL_MILLISECONDS, lease * 1000 / 4);
 }
 
 /* Waits a moment. Returns false if a signal says to stop. */
@@ -98,7 +122,7 @@ static bool reserve(struct runner *runner, cJSON *request)
     do
         reply = cli_ask(runner->cli, cJSON_Duplicate(request, true));
     while (reply == NULL && service_is_away(runner->cli) && monotonic_microseconds() < deadline &&
-           pause_briefly(runner, WAITING_POLL_MILLISECONDS));
+           pause_briefly(runner, QUICK_POLL_MILLISECONDS));
 
     runner->owned = reply != NULL;
     if (reply != NULL)
@@ -106,36 +130,39 @@ static bool reserve(struct runner *runner, cJSON *request)
     return runner->owned;
 }
 
+/* Whether what has just gone wrong may pass. */
+static bool is_worth_waiting(const struct runner *runner, bool fresh)
+{
+    int64_t now = monotonic_microseconds();
+    if (!fresh)
+        return service_is_away(runner->cli) && now - runner->seen_at < PATIENCE;
+    if (json_has(runner->reservation, "end_reason"))
+        return false;
+    return runner->cli->error.status == STATUS_BUSY ||
+           (runner->missed_at != 0 && now - runner->missed_at < AGENT_RETURN);
+}
+
 static bool wait_until_ready(struct runner *runner, struct buffer *devices)
 {
     struct cli *cli = runner->cli;
     struct error last_said = {0};
-    int64_t trouble_since = 0;
-    int64_t began = monotonic_microseconds();
+    int64_t began = runner->seen_at = monotonic_microseconds();
     for (;;) {
         buffer_cut(devices, 0);
         bool fresh = refresh(runner);
         if (fresh && job_devices(cli, runner->reservation, devices))
             return true;
-
-        /* After a restart of the service, an agent needs a moment to be heard from again. */
-        int64_t now = monotonic_microseconds();
-        bool recovering = trouble_since != 0 && now - trouble_since < PATIENCE &&
-                          !json_has(runner->reservation, "end_reason");
-        if (!fresh && trouble_since == 0 && runner->reservation != NULL && service_is_away(cli))
-            trouble_since = now;
-        else if (fresh && service_is_away(cli))
-            trouble_since = 0;
-        else if (!recovering)
+        if (!is_worth_waiting(runner, fresh))
             return false;
 
-        bool active = text_equal(json_text(runner->reservation, "state"), "active");
-        if (!text_equal(last_said.message, cli->error.message) &&
-            (!active || now - began > 3 * MICROSECONDS)) {
+        bool imminent = text_equal(json_text(runner->reservation, "state"), "active") &&
+                        monotonic_microseconds() - began < QUIET_WAIT;
+        if (!imminent && !text_equal(last_said.message, cli->error.message)) {
             cli_say(cli, "waiting: %s", cli->error.message);
             last_said = cli->error;
         }
-        if (!pause_briefly(runner, WAITING_POLL_MILLISECONDS))
+        if (!pause_briefly(runner,
+                           imminent ? QUICK_POLL_MILLISECONDS : slow_poll_milliseconds(runner)))
             return false;
     }
 }
@@ -153,13 +180,15 @@ static int64_t seconds_left(const struct runner *runner)
 static void end_everything(struct runner *runner)
 {
     int64_t deadline = monotonic_microseconds() + runner->grace * MICROSECONDS;
-    process_signal_all(SIGTERM);
+    process_signal_all(&runner->process, SIGTERM);
     while (process_lives(&runner->process)) {
         if (monotonic_microseconds() >= deadline)
-            process_signal_all(SIGKILL);
-        process_wait(&runner->process, WAITING_POLL_MILLISECONDS);
-        if (monotonic_microseconds() - runner->seen_at > MICROSECONDS &&
-            runner->cli->client != NULL)
+            process_signal_all(&runner->process, SIGKILL);
+        process_wait(&runner->process, QUICK_POLL_MILLISECONDS);
+
+        /* The lease is kept alive, but a service that is away may not hold up the KILL. */
+        int64_t unseen_milliseconds = (monotonic_microseconds() - runner->seen_at) / 1000;
+        if (runner->cli->client != NULL && unseen_milliseconds >= slow_poll_milliseconds(runner))
             refresh(runner);
     }
 }
@@ -196,10 +225,8 @@ static void supervise(struct runner *runner)
     bool hung_up = false;
     bool timed_out = false;
 
-    int64_t lease = json_integer_or(runner->reservation, "lease", HOUR);
-    int interval = (int)MINIMUM(RUNNING_POLL_MILLISECONDS, lease * 1000 / 4);
     while (!timed_out) {
-        int number = process_wait(process, interval);
+        int number = process_wait(process, slow_poll_milliseconds(runner));
         job->seconds = (double)(monotonic_microseconds() - began) / MICROSECONDS;
         job->signal = number != 0 ? number : job->signal;
         hung_up |= number == SIGHUP;
@@ -220,12 +247,11 @@ static void release(struct runner *runner)
     struct cli *cli = runner->cli;
     struct error before = cli->error;
     cJSON *reply = NULL;
-    for (int tries = 0; tries < 25 && reply == NULL; tries++) {
+    int64_t deadline = monotonic_microseconds() + RELEASE_PATIENCE;
+    do
         reply = cli_ask(cli, request_about(runner, "release"));
-        if (reply == NULL && (!service_is_away(cli) ||
-                              process_wait(&runner->process, WAITING_POLL_MILLISECONDS) != 0))
-            break;
-    }
+    while (reply == NULL && service_is_away(cli) && monotonic_microseconds() < deadline &&
+           process_wait(&runner->process, QUICK_POLL_MILLISECONDS) == 0);
 
     if (reply == NULL)
         cli_say(cli, "reservation %lld is left to its lease: %s", (long long)runner->id,
@@ -248,7 +274,8 @@ static bool start(struct runner *runner)
     buffer_free(&devices);
 
     struct job *job = runner->job;
-    return ready && process_start(&runner->process, job->command, job->output, &runner->cli->error);
+    return ready &&
+           process_start(&runner->process, job->command, job->streams, &runner->cli->error);
 }
 
 /* With --wait it joins the line, and moves up when room appears. */
@@ -313,11 +340,12 @@ cJSON *job_request(struct cli *cli, const char *node)
 
 static bool check_nothing_to_reserve(struct cli *cli)
 {
+    const char *given = cli_option(cli, "wait") != NULL ? "wait" : NULL;
     for (const struct field *field = operations[OP_RESERVE].fields; field->name != NULL; field++)
         if (cli_option(cli, field->name) != NULL && !text_equal(field->name, "node"))
-            return CLI_FAIL_INPUT(cli, "--reservation is booked already, so '%s' does not apply",
-                                  field->name);
-    return true;
+            given = field->name;
+    return given == NULL ||
+           CLI_FAIL_INPUT(cli, "--reservation is booked already, so '%s' does not apply", given);
 }
 
 bool run_job(struct cli *cli)
@@ -336,8 +364,12 @@ bool run_job(struct cli *cli)
         return false;
     }
 
-    struct job job = {.command = cli->options.command, .output = -1};
+    struct job job = {.command = cli->options.command, .streams = {-1, -1}};
     bool started = job_run(cli, request, &job);
     cli->exit_status = job.status;
+
+    /* A shell stops a loop at Ctrl-C only if its command has died of it. */
+    if (job.signal == SIGINT && (!started || job.status == 128 + SIGINT))
+        raise(SIGINT);
     return started;
 }

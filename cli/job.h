@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli.h"
+#include "process.h"
 
 enum {
     JOB_TIMED_OUT = 124,
@@ -10,7 +11,7 @@ enum {
 
 struct job {
     char **command;
-    int output; /* Its standard output, or -1 for ours. */
+    struct streams streams;
 
     /* The result. */
     int status;

@@ -12,6 +12,78 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+static pid_t parent_of(pid_t id)
+{
+    char line[1024] = "";
+    FILE *file = fopen(phrase_format("/proc/%d/stat", id).text, "re");
+    if (file == NULL)
+        return 0;
+    size_t length = fread(line, 1, sizeof line - 1, file);
+    fclose(file);
+
+    /* "pid (name) S parent", where the name may hold anything. */
+    const char *name_end = strrchr(line, ')');
+    if (name_end == NULL || name_end + 4 >= line + length)
+        return 0;
+    return (pid_t)strtol(name_end + 4, NULL, 10);
+}
+
+static bool belongs_to_job(const struct process *process, pid_t id)
+{
+    const int depth_limit = 4096;
+    for (int depth = 0; depth < depth_limit && id > 0; depth++) {
+        FOR_EACH (bystander, &process->bystanders)
+            if (*bystander == id)
+                return false;
+        id = parent_of(id);
+        if (id == getpid())
+            return true;
+    }
+    return false;
+}
+
+/* Everything below this process, but for the bystanders. The caller frees the list. */
+static struct process_ids find_members(const struct process *process)
+{
+    struct process_ids members = {0};
+    DIR *folder = opendir("/proc");
+    if (folder == NULL)
+        return members;
+
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        int64_t id = 0;
+        if (text_to_integer(entry->d_name, &id) && belongs_to_job(process, (pid_t)id))
+            VECTOR_PUSH(&members, (pid_t)id);
+    }
+    closedir(folder);
+    return members;
+}
+
+void process_signal_all(const struct process *process, int number)
+{
+    struct process_ids members = find_members(process);
+    FOR_EACH (id, &members) {
+        kill(*id, number);
+        kill(*id, SIGCONT);
+    }
+    VECTOR_FREE(&members);
+}
+
+/* Collects those that have ended. Returns whether any child is left. */
+static bool reap(struct process *process)
+{
+    for (;;) {
+        int status = 0;
+        pid_t id = waitpid(-1, &status, WNOHANG);
+        if (id <= 0)
+            return id == 0;
+        if (id == process->id && !process->exited) {
+            process->exited = true;
+            process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+        }
+    }
+}
+
 void process_open(struct process *process)
 {
     static const int forwarded[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -32,28 +104,35 @@ void process_open(struct process *process)
     sigaddset(&blocked, SIGTTOU);
     sigprocmask(SIG_BLOCK, &blocked, &process->inherited_mask);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (reap(process))
+        process->bystanders = find_members(process);
 }
 
 void process_close(struct process *process)
 {
+    VECTOR_FREE(&process->bystanders);
     sigprocmask(SIG_SETMASK, &process->inherited_mask, NULL);
 }
 
-static _Noreturn void become(const struct process *process, char **command, int output, int report)
+static _Noreturn void become(const struct process *process, char **command, struct streams streams,
+                             int report)
 {
     /* If this process is killed, nothing renews the lease, and the GPU will go to another. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGPIPE, SIG_DFL);
     sigprocmask(SIG_SETMASK, &process->inherited_mask, NULL);
-    if (output >= 0)
-        dup2(output, STDOUT_FILENO);
+    if (streams.output >= 0)
+        dup2(streams.output, STDOUT_FILENO);
+    if (streams.errors >= 0)
+        dup2(streams.errors, STDERR_FILENO);
 
     execvp(command[0], command);
     int cause = errno;
     _exit(write(report, &cause, sizeof cause) > 0 ? 127 : 126);
 }
 
-bool process_start(struct process *process, char **command, int output, struct error *error)
+bool process_start(struct process *process, char **command, struct streams streams,
+                   struct error *error)
 {
     /* The pipe closes without a word if the exec succeeds. */
     int report[2];
@@ -62,7 +141,7 @@ bool process_start(struct process *process, char **command, int output, struct e
 
     pid_t id = fork();
     if (id == 0)
-        become(process, command, output, report[1]);
+        become(process, command, streams, report[1]);
 
     int cause = id < 0 ? errno : 0;
     close(report[1]);
@@ -77,16 +156,15 @@ bool process_start(struct process *process, char **command, int output, struct e
 
 bool process_lives(struct process *process)
 {
-    for (;;) {
-        int status = 0;
-        pid_t id = waitpid(-1, &status, WNOHANG);
-        if (id <= 0)
-            return id == 0;
-        if (id == process->id) {
-            process->exited = true;
-            process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-        }
-    }
+    if (!reap(process))
+        return false;
+    if (!process->exited || process->bystanders.count == 0)
+        return true;
+
+    struct process_ids members = find_members(process);
+    bool any = members.count > 0;
+    VECTOR_FREE(&members);
+    return any;
 }
 
 int process_wait(struct process *process, int milliseconds)
@@ -94,7 +172,7 @@ int process_wait(struct process *process, int milliseconds)
     siginfo_t about;
     struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
     int number = sigtimedwait(&process->watched, &about, &limit);
-    process_lives(process);
+    reap(process);
     if (number <= 0 || number == SIGCHLD)
         return 0;
 
@@ -103,48 +181,6 @@ int process_wait(struct process *process, int milliseconds)
     if (process->id > 0 && !process->exited && !from_terminal)
         kill(process->id, number);
     else if (process->exited && number != SIGHUP)
-        process_signal_all(number);
+        process_signal_all(process, number);
     return number;
-}
-
-static pid_t parent_of(pid_t id)
-{
-    char line[1024] = "";
-    FILE *file = fopen(phrase_format("/proc/%d/stat", id).text, "re");
-    if (file == NULL)
-        return 0;
-    size_t length = fread(line, 1, sizeof line - 1, file);
-    fclose(file);
-
-    /* "pid (name) S parent", where the name may hold anything. */
-    const char *name_end = strrchr(line, ')');
-    return name_end != NULL && name_end + 4 < line + length ? (pid_t)strtol(name_end + 4, NULL, 10)
-                                                            : 0;
-}
-
-static bool is_descendant(pid_t id)
-{
-    const int depth_limit = 4096;
-    for (int depth = 0; depth < depth_limit && id > 0; depth++) {
-        id = parent_of(id);
-        if (id == getpid())
-            return true;
-    }
-    return false;
-}
-
-void process_signal_all(int number)
-{
-    DIR *processes = opendir("/proc");
-    if (processes == NULL)
-        return;
-
-    for (const struct dirent *entry; (entry = readdir(processes)) != NULL;) {
-        int64_t id = 0;
-        if (text_to_integer(entry->d_name, &id) && is_descendant((pid_t)id)) {
-            kill((pid_t)id, number);
-            kill((pid_t)id, SIGCONT);
-        }
-    }
-    closedir(processes);
 }

@@ -9,9 +9,22 @@
 
 #include "base/error.h"
 
+/* What become a command's standard output and standard error, or -1 for ours. */
+struct streams {
+    int output;
+    int errors;
+};
+
+struct process_ids {
+    pid_t *items;
+    int count;
+    int capacity;
+};
+
 struct process {
     sigset_t inherited_mask;
     sigset_t watched;
+    struct process_ids bystanders; /* Children from before, such as the tee of `> >(tee log)`. */
     pid_t id;
     bool exited; /* The command itself. What it started may live on. */
     int status;  /* As a shell would give it. */
@@ -21,8 +34,8 @@ struct process {
 void process_open(struct process *process);
 void process_close(struct process *process);
 
-/* `output` becomes its standard output, unless it is -1. */
-bool process_start(struct process *process, char **command, int output, struct error *error);
+bool process_start(struct process *process, char **command, struct streams streams,
+                   struct error *error);
 
 /* Waits for a signal or for a child to end. Returns the number of a signal, or 0. A signal that did
  * not reach the command from the terminal as well is passed on to it. */
@@ -31,4 +44,4 @@ int process_wait(struct process *process, int milliseconds);
 /* Whether anything of it is still running. */
 bool process_lives(struct process *process);
 
-void process_signal_all(int number);
+void process_signal_all(const struct process *process, int number);

@@ -1,6 +1,5 @@
 /* migbook profile: the sampling phase of water-filling. */
 #include <libgen.h>
-#include <regex.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -9,49 +8,16 @@
 #include "base/csv.h"
 #include "base/file.h"
 #include "job.h"
-
-/* A number that is no part of a word, such as the 4 in "epoch4". */
-static const char any_number[] = "\\<([0-9]+(\\.[0-9]+)?([eE][-+]?[0-9]+)?)";
+#include "throughput.h"
 
 struct sampler {
     struct cli *cli;
     char *node;
     const char *model;
     bool reads_output;
-    regex_t pattern;
+    struct gauge gauge;
     cJSON *curve;
 };
-
-static void match_line(const struct sampler *sampler, const char *line, double *throughput)
-{
-    regmatch_t match[2];
-    for (const char *at = line;
-         regexec(&sampler->pattern, at, 2, match, at == line ? 0 : REG_NOTBOL) == 0 &&
-         match[0].rm_eo > 0;
-         at += match[0].rm_eo) {
-        regmatch_t number = match[1].rm_so >= 0 ? match[1] : match[0];
-        double value = 0;
-        if (text_to_number(
-                phrase_format("%.*s", (int)(number.rm_eo - number.rm_so), at + number.rm_so).text,
-                &value))
-            *throughput = value;
-    }
-}
-
-/* What the command printed goes to standard error, since standard output is for the curve. */
-static double read_throughput(const struct sampler *sampler, FILE *output)
-{
-    double throughput = 0;
-    char *line = NULL;
-    size_t size = 0;
-    rewind(output);
-    while (getline(&line, &size, output) > 0) {
-        fputs(line, stderr);
-        match_line(sampler, line, &throughput);
-    }
-    free(line);
-    return throughput;
-}
 
 static cJSON *request_for(const struct sampler *sampler, const char *profile)
 {
@@ -85,6 +51,15 @@ static void note_result(struct sampler *sampler, const char *profile, const stru
     }
 }
 
+static void show_and_close(FILE *output)
+{
+    char chunk[8192];
+    rewind(output);
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, output)) > 0;)
+        fwrite(chunk, 1, length, stderr);
+    fclose(output);
+}
+
 /* Returns false only where going on would be pointless. */
 static bool sample(struct sampler *sampler, const char *profile)
 {
@@ -94,14 +69,19 @@ static bool sample(struct sampler *sampler, const char *profile)
         return CLI_FAIL(cli, STATUS_CONFLICT,
                         "cannot make a temporary file for the command's output");
 
-    struct job job = {cli->options.command,
-                      .output = output != NULL ? fileno(output) : STDERR_FILENO};
+    /* Standard output is for the curve. A pattern can tell a warning from a result, so it is shown
+     * standard error too, where progress bars go. */
+    struct job job = {.command = cli->options.command, .streams = {STDERR_FILENO, -1}};
+    if (output != NULL)
+        job.streams =
+            (struct streams){fileno(output), sampler->gauge.has_pattern ? fileno(output) : -1};
+
     cJSON *request = request_for(sampler, profile);
     bool started = request != NULL && job_run(cli, request, &job);
     double throughput =
-        output != NULL ? read_throughput(sampler, output) : 1 / MAXIMUM(job.seconds, 1e-6);
+        output != NULL ? gauge_read(&sampler->gauge, output) : 1 / MAXIMUM(job.seconds, 1e-6);
     if (output != NULL)
-        fclose(output);
+        show_and_close(output);
 
     if (job.signal != 0)
         return CLI_FAIL(cli, STATUS_CONFLICT, "interrupted; no curve was written");
@@ -116,15 +96,28 @@ static bool sample(struct sampler *sampler, const char *profile)
     return true;
 }
 
-static bool is_among(const char *list, const char *name)
+/* Marks the profiles that --profiles names, or else all but "+me" and its like. */
+static bool choose_profiles(struct cli *cli, const cJSON *profiles)
 {
-    while (*list != '\0') {
-        size_t length = strcspn(list, ", ");
-        if (length == strlen(name) && strncasecmp(list, name, length) == 0)
-            return true;
-        list += length + (list[length] != '\0');
+    char *only = text_duplicate(cli_option(cli, "profiles"));
+    JSON_FOR_EACH (profile, only == NULL ? profiles : NULL)
+        if (strpbrk(json_text(profile, "name"), "+-") == NULL)
+            json_add_flag(profile, "chosen", true);
+
+    bool offered = true;
+    for (char *rest = only; rest != NULL && offered;) {
+        const char *name = text_trim(strsep(&rest, ","));
+        cJSON *profile = json_first(profiles);
+        while (profile != NULL && strcasecmp(json_text(profile, "name"), name) != 0)
+            profile = profile->next;
+
+        offered = profile != NULL ||
+                  CLI_FAIL_INPUT(cli, "--profiles: this node's model offers no '%.64s'", name);
+        if (offered)
+            json_add_flag(profile, "chosen", true);
     }
-    return false;
+    free(only);
+    return offered;
 }
 
 /* The profiles of the node's first GPU, or of --model, smallest first. */
@@ -147,23 +140,16 @@ static cJSON *list_profiles(struct sampler *sampler)
 
 static bool sample_all(struct sampler *sampler)
 {
-    const char *only = cli_option(sampler->cli, "profiles");
     cJSON *reply = list_profiles(sampler);
-    bool going = reply != NULL;
-    int tried = 0;
-
-    JSON_FOR_EACH (profile, json_get(reply, "profiles")) {
-        const char *name = json_text(profile, "name");
+    const cJSON *profiles = json_get(reply, "profiles");
+    bool going = reply != NULL && choose_profiles(sampler->cli, profiles);
+    JSON_FOR_EACH (profile, profiles) {
         sampler->model = json_text(profile, "model");
-        if (going && (only != NULL ? is_among(only, name) : strpbrk(name, "+-") == NULL)) {
-            going = sample(sampler, name);
-            tried++;
-        }
+        if (going && json_flag(profile, "chosen"))
+            going = sample(sampler, json_text(profile, "name"));
     }
     cJSON_Delete(reply);
 
-    if (going && tried == 0)
-        return CLI_FAIL_INPUT(sampler->cli, "--profiles names none that this node offers");
     return going && (json_count(sampler->curve) > 0 ||
                      CLI_FAIL(sampler->cli, STATUS_CONFLICT, "no profile gave a measurement"));
 }
@@ -181,10 +167,13 @@ static bool write_curve(struct cli *cli, const cJSON *document)
         json_print(&cli->out, document);
         buffer_add_char(&cli->out, '\n');
     }
-    if (cli_option(cli, "out") == NULL ||
-        !file_write(cli_option(cli, "out"), &cli->out, 0666, &cli->error))
-        return cli_option(cli, "out") == NULL;
 
+    /* If the file cannot be written, the curve goes to standard output and is not lost. */
+    const char *path = cli_option(cli, "out");
+    if (path == NULL)
+        return true;
+    if (!file_write(path, &cli->out, 0666, &cli->error))
+        return false;
     buffer_cut(&cli->out, 0);
     return true;
 }
@@ -194,10 +183,8 @@ bool run_profile(struct cli *cli)
     const char *pattern = cli_option(cli, "pattern");
     struct sampler sampler = {cli, .reads_output =
                                        pattern != NULL || cli_option(cli, "from_output") != NULL};
-    if (!job_prepare(cli))
+    if (!job_prepare(cli) || !gauge_open(&sampler.gauge, pattern, &cli->error))
         return false;
-    if (regcomp(&sampler.pattern, text_or(pattern, any_number), REG_EXTENDED) != 0)
-        return CLI_FAIL_INPUT(cli, "--pattern is not an extended regular expression");
 
     char *program = text_duplicate(cli->options.command[0]);
     cJSON *document = json_object();
@@ -207,7 +194,7 @@ bool run_profile(struct cli *cli)
 
     bool measured =
         job_choose_node(cli, &sampler.node) && sample_all(&sampler) && write_curve(cli, document);
-    regfree(&sampler.pattern);
+    gauge_close(&sampler.gauge);
     cJSON_Delete(document);
     free(sampler.node);
     free(program);
