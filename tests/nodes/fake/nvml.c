@@ -1,0 +1,420 @@
+/* The fake libnvidia-ml.so.1: NVML's calls on a make-believe machine. It refuses what NVIDIA's
+ * header says may be refused, and a handle dies with its instance or its session. */
+#include "agent/nvml.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "machine.h"
+
+#define DECLARE(name, symbol, parameters) nvml_result symbol parameters;
+NVML_FUNCTIONS(DECLARE)
+const char *nvmlErrorString(nvml_result result);
+
+enum {
+    PROFILE_NUMBERS = 17,
+    COMPUTE_PROFILE_NUMBERS = 8,
+    HANDLE_LIMIT = 1 << 16,
+};
+
+/* What a call accepts, and what it needs. */
+enum {
+    GPU = 1,
+    INSTANCE = 2,
+    COMPUTE = 4,
+    MIG_DEVICE = 8,
+    NEEDS_MIG = 16,
+    NEEDS_ROOT = 32,
+};
+
+struct handle {
+    int kind;
+    struct fake_gpu *gpu;
+    struct fake_instance *instance;
+    struct fake_compute *compute;
+    unsigned serial;
+};
+
+static struct {
+    struct machine *machine;
+    struct handle handles[HANDLE_LIMIT];
+    int handle_count;
+} session;
+
+static unsigned serial_of(const struct handle *handle)
+{
+    if (handle->compute != NULL)
+        return handle->compute->serial;
+    return handle->instance != NULL ? handle->instance->serial : 0;
+}
+
+static void *new_handle(int kind, struct fake_gpu *gpu, struct fake_instance *instance,
+                        struct fake_compute *compute)
+{
+    if (session.handle_count == HANDLE_LIMIT)
+        abort();
+
+    struct handle *handle = &session.handles[session.handle_count++];
+    *handle = (struct handle){kind, gpu, instance, compute, 0};
+    handle->serial = serial_of(handle);
+    return handle;
+}
+
+static void take_step(void)
+{
+    if (++session.machine->steps == session.machine->crashing_step)
+        raise(SIGKILL);
+}
+
+static nvml_result changed(enum fake_result result)
+{
+    take_step();
+    return result;
+}
+
+static nvml_result begin(const char *function)
+{
+    const struct machine *machine = session.machine;
+    if (machine == NULL)
+        return FAKE_UNINITIALIZED;
+
+    take_step();
+    bool fails = machine->steps == machine->failing_step ||
+                 strstr(machine->failing_functions, function) != NULL;
+    return fails ? FAKE_UNKNOWN : FAKE_SUCCESS;
+}
+
+static nvml_result admit(const char *function, const struct handle *handle, int terms)
+{
+    nvml_result result = begin(function);
+    if (result != FAKE_SUCCESS)
+        return result;
+
+    if (handle == NULL || handle >= session.handles + session.handle_count ||
+        (handle->kind & terms) == 0 || handle->serial != serial_of(handle))
+        return FAKE_INVALID_ARGUMENT;
+    if (handle->gpu->lost)
+        return FAKE_GPU_IS_LOST;
+    if ((terms & NEEDS_MIG) != 0 && !handle->gpu->mig)
+        return FAKE_NOT_SUPPORTED;
+    return (terms & NEEDS_ROOT) != 0 && session.machine->unprivileged ? FAKE_NO_PERMISSION
+                                                                      : FAKE_SUCCESS;
+}
+
+/* Begins a call on a handle: it declares `self`, or returns the refusal. */
+#define ADMIT(opaque, terms)                                    \
+    const struct handle *self = (const struct handle *)opaque;  \
+    const nvml_result admission = admit(__func__, self, terms); \
+    if (admission != FAKE_SUCCESS)                              \
+    return admission
+
+static nvml_result give_text(const char *text, char *buffer, unsigned size)
+{
+    return snprintf(buffer, size, "%s", text) < (int)size ? FAKE_SUCCESS : FAKE_INSUFFICIENT_SIZE;
+}
+
+const char *nvmlErrorString(nvml_result result)
+{
+    static const char *const texts[] = {
+        [FAKE_UNINITIALIZED] = "Uninitialized",
+        [FAKE_INVALID_ARGUMENT] = "Invalid Argument",
+        [FAKE_NOT_SUPPORTED] = "Not Supported",
+        [FAKE_NO_PERMISSION] = "Insufficient Permissions",
+        [FAKE_DRIVER_NOT_LOADED] = "Driver Not Loaded",
+        [FAKE_GPU_IS_LOST] = "GPU is lost",
+        [FAKE_IN_USE] = "In use by another client",
+        [FAKE_INSUFFICIENT_RESOURCES] = "Insufficient Resources",
+    };
+    bool known = result < sizeof texts / sizeof *texts && texts[result] != NULL;
+    return known ? texts[result] : "Unknown Error";
+}
+
+static void end_session(void)
+{
+    session.machine->open_sessions--;
+    machine_close(session.machine);
+    session.machine = NULL;
+    session.handle_count = 0;
+}
+
+nvml_result nvmlInit_v2(void)
+{
+    const char *path = getenv(MACHINE_VARIABLE);
+    session.machine = path != NULL ? machine_open(path) : NULL;
+    if (session.machine == NULL)
+        return FAKE_DRIVER_NOT_LOADED;
+
+    session.machine->open_sessions++;
+    nvml_result result = begin(__func__);
+    if (result != FAKE_SUCCESS)
+        end_session();
+    return result;
+}
+
+nvml_result nvmlShutdown(void)
+{
+    nvml_result result = begin(__func__);
+    if (session.machine != NULL)
+        end_session();
+    return result;
+}
+
+nvml_result nvmlDeviceGetCount_v2(unsigned *count)
+{
+    nvml_result result = begin(__func__);
+    if (result == FAKE_SUCCESS)
+        *count = session.machine->gpu_count;
+    return result;
+}
+
+nvml_result nvmlDeviceGetHandleByIndex_v2(unsigned index, nvml_device *device)
+{
+    nvml_result result = begin(__func__);
+    if (result != FAKE_SUCCESS)
+        return result;
+    if (index >= session.machine->gpu_count)
+        return FAKE_INVALID_ARGUMENT;
+
+    *device = new_handle(GPU, &session.machine->gpus[index], NULL, NULL);
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlDeviceGetUUID(nvml_device device, char *buffer, unsigned size)
+{
+    ADMIT(device, GPU | MIG_DEVICE);
+    if (self->kind == GPU)
+        return give_text(self->gpu->uuid, buffer, size);
+
+    char uuid[FAKE_TEXT_SIZE];
+    compute_uuid(self->gpu, self->instance, self->compute, uuid);
+    return give_text(uuid, buffer, size);
+}
+
+nvml_result nvmlDeviceGetName(nvml_device device, char *buffer, unsigned size)
+{
+    ADMIT(device, GPU);
+    return give_text(fake_cards[self->gpu->product].name, buffer, size);
+}
+
+nvml_result nvmlDeviceGetMemoryInfo(nvml_device device, nvml_memory *memory)
+{
+    ADMIT(device, GPU);
+    unsigned long long bytes = (unsigned long long)fake_cards[self->gpu->product].memory_mib << 20;
+    *memory = (nvml_memory){.total = bytes, .free = bytes};
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlDeviceGetMigMode(nvml_device device, unsigned *current, unsigned *pending)
+{
+    ADMIT(device, GPU);
+    if (self->gpu->product == FAKE_L4)
+        return FAKE_NOT_SUPPORTED;
+
+    *current = *pending = self->gpu->mig;
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlDeviceGetComputeRunningProcesses_v2(nvml_device device, unsigned *count,
+                                                    nvml_process *processes)
+{
+    ADMIT(device, GPU | MIG_DEVICE);
+    const pid_t *ids = self->kind == GPU ? self->gpu->processes : self->compute->processes;
+    unsigned room = *count;
+    *count = 0;
+    for (int i = 0; i < FAKE_PROCESS_LIMIT; i++)
+        if (process_is_running(ids[i]) && ++*count <= room)
+            processes[*count - 1] = (nvml_process){.pid = (unsigned)ids[i]};
+    return *count <= room ? FAKE_SUCCESS : FAKE_INSUFFICIENT_SIZE;
+}
+
+nvml_result nvmlDeviceGetGpuInstanceProfileInfoV(nvml_device device, unsigned number,
+                                                 nvml_profile *info)
+{
+    ADMIT(device, GPU | NEEDS_MIG);
+    if (number >= PROFILE_NUMBERS || info->version != NVML_PROFILE_VERSION)
+        return FAKE_INVALID_ARGUMENT;
+
+    const struct fake_profile *profile = fake_cards[self->gpu->product].profiles;
+    while (profile->name != NULL && profile->number != number)
+        profile++;
+    if (profile->name == NULL)
+        return FAKE_NOT_SUPPORTED;
+
+    info->id = profile->id;
+    info->slices = profile->slices;
+    info->max_instances = profile->max_instances;
+    info->sm_count = profile->sm_count;
+    return give_text(profile->name, info->name, sizeof info->name);
+}
+
+nvml_result nvmlDeviceGetGpuInstancePossiblePlacements_v2(nvml_device device, unsigned profile_id,
+                                                          nvml_placement *placements,
+                                                          unsigned *count)
+{
+    ADMIT(device, GPU | NEEDS_ROOT);
+    const struct fake_profile *profile = gpu_profile(self->gpu, profile_id);
+    if (profile == NULL)
+        return FAKE_INVALID_ARGUMENT;
+
+    *count = 0;
+    for (const char *start = profile->starts; *start != '\0'; start++)
+        placements[(*count)++] = (nvml_placement){(unsigned)(*start - '0'), profile->size};
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlDeviceGetGpuInstances(nvml_device device, unsigned profile_id,
+                                      nvml_instance *instances, unsigned *count)
+{
+    ADMIT(device, GPU | NEEDS_MIG | NEEDS_ROOT);
+    if (gpu_profile(self->gpu, profile_id) == NULL)
+        return FAKE_INVALID_ARGUMENT;
+
+    *count = 0;
+    for (int i = 0; i < FAKE_INSTANCE_LIMIT; i++) {
+        struct fake_instance *instance = &self->gpu->instances[i];
+        if (instance->serial != 0 && instance->profile_id == profile_id)
+            instances[(*count)++] = new_handle(INSTANCE, self->gpu, instance, NULL);
+    }
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlGpuInstanceGetInfo(nvml_instance instance, nvml_instance_info *info)
+{
+    ADMIT(instance, INSTANCE);
+    *info = (nvml_instance_info){
+        .device = new_handle(GPU, self->gpu, NULL, NULL),
+        .id = instance_id(self->gpu, self->instance),
+        .profile_id = self->instance->profile_id,
+        .placement = {self->instance->slot,
+                      gpu_profile(self->gpu, self->instance->profile_id)->size},
+    };
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlDeviceCreateGpuInstanceWithPlacement(nvml_device device, unsigned profile_id,
+                                                     const nvml_placement *placement,
+                                                     nvml_instance *instance)
+{
+    ADMIT(device, GPU | NEEDS_MIG | NEEDS_ROOT);
+    const struct fake_profile *profile = gpu_profile(self->gpu, profile_id);
+    if (profile == NULL || placement->size != profile->size)
+        return FAKE_INVALID_ARGUMENT;
+
+    struct fake_instance *created = NULL;
+    enum fake_result result =
+        gpu_create_instance(self->gpu, profile_id, placement->start, &created);
+    if (result == FAKE_SUCCESS)
+        *instance = new_handle(INSTANCE, self->gpu, created, NULL);
+    return changed(result);
+}
+
+nvml_result nvmlGpuInstanceDestroy(nvml_instance instance)
+{
+    ADMIT(instance, INSTANCE | NEEDS_ROOT);
+    return changed(instance_destroy(self->instance));
+}
+
+nvml_result nvmlGpuInstanceGetComputeInstanceProfileInfo(nvml_instance instance, unsigned number,
+                                                         unsigned engines,
+                                                         nvml_compute_profile *info)
+{
+    ADMIT(instance, INSTANCE);
+    if (number >= COMPUTE_PROFILE_NUMBERS || engines != 0)
+        return FAKE_INVALID_ARGUMENT;
+
+    struct fake_compute_profile offer = instance_offer(self->gpu, self->instance, number);
+    if (offer.slices == 0)
+        return FAKE_NOT_SUPPORTED;
+
+    *info =
+        (nvml_compute_profile){.id = number, .slices = offer.slices, .sm_count = offer.sm_count};
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlGpuInstanceGetComputeInstances(nvml_instance instance, unsigned profile_id,
+                                               nvml_compute *computes, unsigned *count)
+{
+    ADMIT(instance, INSTANCE | NEEDS_ROOT);
+    if (instance_offer(self->gpu, self->instance, profile_id).slices == 0)
+        return FAKE_NOT_SUPPORTED;
+
+    *count = 0;
+    for (int i = 0; i < FAKE_COMPUTE_LIMIT; i++) {
+        struct fake_compute *compute = &self->instance->computes[i];
+        if (compute->serial != 0 && compute->profile_id == profile_id)
+            computes[(*count)++] = new_handle(COMPUTE, self->gpu, self->instance, compute);
+    }
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlComputeInstanceGetInfo_v2(nvml_compute compute, nvml_compute_info *info)
+{
+    ADMIT(compute, COMPUTE);
+    *info = (nvml_compute_info){
+        .id = (unsigned)(self->compute - self->instance->computes),
+        .profile_id = self->compute->profile_id,
+    };
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlGpuInstanceCreateComputeInstance(nvml_instance instance, unsigned profile_id,
+                                                 nvml_compute *compute)
+{
+    ADMIT(instance, INSTANCE | NEEDS_ROOT);
+    struct fake_compute *created = NULL;
+    enum fake_result result =
+        instance_create_compute(self->gpu, self->instance, profile_id, &created);
+    if (result == FAKE_SUCCESS)
+        *compute = new_handle(COMPUTE, self->gpu, self->instance, created);
+    return changed(result);
+}
+
+nvml_result nvmlComputeInstanceDestroy(nvml_compute compute)
+{
+    ADMIT(compute, COMPUTE | NEEDS_ROOT);
+    return changed(compute_destroy(self->compute));
+}
+
+nvml_result nvmlDeviceGetMaxMigDeviceCount(nvml_device device, unsigned *count)
+{
+    ADMIT(device, GPU);
+    *count = self->gpu->mig ? FAKE_COMPUTE_LIMIT : 0;
+    return FAKE_SUCCESS;
+}
+
+/* They are counted down from the last index, so that the first indexes are gaps. */
+nvml_result nvmlDeviceGetMigDeviceHandleByIndex(nvml_device device, unsigned index,
+                                                nvml_device *found)
+{
+    ADMIT(device, GPU | NEEDS_MIG);
+    if (index >= FAKE_COMPUTE_LIMIT)
+        return FAKE_INVALID_ARGUMENT;
+
+    unsigned next = FAKE_COMPUTE_LIMIT;
+    for (int i = 0; i < FAKE_INSTANCE_LIMIT; i++) {
+        struct fake_instance *instance = &self->gpu->instances[i];
+        for (int j = 0; j < FAKE_COMPUTE_LIMIT; j++) {
+            if (instance->computes[j].serial == 0 || --next != index)
+                continue;
+            *found = new_handle(MIG_DEVICE, self->gpu, instance, &instance->computes[j]);
+            return FAKE_SUCCESS;
+        }
+    }
+    return FAKE_NOT_FOUND;
+}
+
+nvml_result nvmlDeviceGetGpuInstanceId(nvml_device device, unsigned *id)
+{
+    ADMIT(device, MIG_DEVICE);
+    *id = instance_id(self->gpu, self->instance);
+    return FAKE_SUCCESS;
+}
+
+nvml_result nvmlDeviceGetComputeInstanceId(nvml_device device, unsigned *id)
+{
+    ADMIT(device, MIG_DEVICE);
+    *id = (unsigned)(self->compute - self->instance->computes);
+    return FAKE_SUCCESS;
+}

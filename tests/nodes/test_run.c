@@ -1,0 +1,331 @@
+/* migbook run, on simulated GPUs unless a test says otherwise. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "node.h"
+
+#define RUN "migbook run -p 7g.40gb -t 1h "
+
+/* It says that it runs, and then runs until the file "finish" appears. */
+#define UNTIL_FINISH "echo $$ >job.pid; until [ -e finish ]; do sleep 0.02; done"
+
+static pid_t one_gpu_start(void)
+{
+    return service_start("--fleet 1xA100-40GB --timezone UTC " SIMULATED_CLOCK);
+}
+
+/* Runs a shell script as the job. Its messages go to run.log. */
+static pid_t run_start(const char *options, const char *script)
+{
+    write_file("job.sh", script);
+    return background("exec env --default-signal migbook run %s -- sh job.sh 2>run.log", options);
+}
+
+static pid_t await_process(const char *path)
+{
+    AWAIT(file_contains(path, "\n"));
+    return (pid_t)strtol(read_file(path), NULL, 10);
+}
+
+static const char *end_reason_of(int id)
+{
+    return text_or(json_text(json_get(ask("get id=%d", id), "reservation"), "end_reason"), "");
+}
+
+TEST(the_command_gets_its_devices_and_its_streams_and_gives_its_status)
+{
+    one_gpu_start();
+    struct outcome job =
+        shell("echo input | CUDA_VISIBLE_DEVICES=0,1 " RUN "-- sh -c "
+              "'cat; echo $CUDA_VISIBLE_DEVICES $MIGBOOK_RESERVATION \"$1\"; exit 3' sh '-t  x'");
+    ck_assert_str_eq(job.output, "input\nMIG-sim-1-0-0 1 -t  x\n");
+    ck_assert_int_eq(job.status, 3);
+    ck_assert_str_eq(end_reason_of(1), "released");
+
+    ck_assert_int_eq(shell(RUN "-- sh -c 'kill -9 $$'").status, 128 + SIGKILL);
+    ck_assert_int_eq(shell(RUN "-- sh -c 'kill -PIPE $$'").status, 128 + SIGPIPE);
+    ASSERT_LACKS(shell_ok(RUN "-- ls -l /proc/self/fd/"), "socket:");
+}
+END_TEST
+
+TEST(what_cannot_be_started_is_status_125_and_holds_nothing)
+{
+    one_gpu_start();
+    struct outcome missing = shell(RUN "-- ./no-such-program");
+    ck_assert_int_eq(missing.status, 125);
+    ASSERT_CONTAINS(missing.errors, "cannot run ./no-such-program: No such file");
+    ck_assert_str_eq(end_reason_of(1), "released");
+
+    reserve("profile=1g.5gb");
+    ck_assert_int_eq(shell(RUN "-- touch ran").status, 125);
+    ck_assert_int_eq(shell(RUN "--wait 30m -- touch ran").status, 125);
+    ck_assert_int_eq(shell(RUN "--socket nowhere.sock -- touch ran").status, 125);
+    ck_assert_int_eq(shell(RUN "--reservation 2 -- touch ran").status, 125);
+    ck_assert_int_eq(shell("migbook run --reservation 1 -- touch ran").status, 125);
+    ck_assert_int_eq(shell(RUN).status, 125);
+    shell_ok("test ! -e ran");
+    ck_assert_int_eq(count_at(ask("list"), "reservations"), 1);
+}
+END_TEST
+
+TEST(a_given_reservation_is_waited_for_and_kept)
+{
+    one_gpu_start();
+    int id = reserve("profile=1g.5gb start=2027-03-22T09:00:00Z");
+    pid_t run = run_start("--reservation 1", "echo $CUDA_VISIBLE_DEVICES >devices");
+    AWAIT(file_contains("run.log", "09:00"));
+    shell_ok("test ! -e devices");
+
+    ACCEPTED(ask("clock.set now=2027-03-22T09:00:00Z"));
+    ck_assert_int_eq(wait_for_exit(run), 0);
+    ck_assert_str_eq(read_file("devices"), "MIG-sim-1-0-0\n");
+    ck_assert_str_eq(state_of(id), "active");
+}
+END_TEST
+
+TEST(it_waits_in_line_says_until_when_and_moves_up)
+{
+    one_gpu_start();
+    int holder = reserve("profile=1g.5gb");
+    pid_t run = run_start("-p 7g.40gb -t 1h --wait 6h", "touch ran");
+    AWAIT(file_contains("run.log", "reservation 2 starts at"));
+    ASSERT_CONTAINS(read_file("run.log"), "01:00");
+
+    ACCEPTED(ask("release id=%d", holder));
+    ck_assert_int_eq(wait_for_exit(run), 0);
+    shell_ok("test -e ran");
+}
+END_TEST
+
+TEST(an_interruption_gives_up_the_place_in_line)
+{
+    one_gpu_start();
+    reserve("profile=1g.5gb");
+    pid_t run = run_start("-p 7g.40gb -t 1h --wait 6h", "touch ran");
+    AWAIT(file_contains("run.log", "starts at"));
+
+    kill(run, SIGTERM);
+    ck_assert_int_eq(wait_for_exit(run), 125);
+    ck_assert_str_eq(state_of(2), "cancelled");
+}
+END_TEST
+
+TEST_EACH(signals_are_passed_on, 6)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    one_gpu_start();
+    pid_t run =
+        run_start("-p 1g.5gb -t 1h", test_format("trap 'exit 42' %d; " UNTIL_FINISH, numbers[_i]));
+    await_process("job.pid");
+
+    kill(run, numbers[_i]);
+    ck_assert_int_eq(wait_for_exit(run), 42);
+    ck_assert_str_eq(end_reason_of(1), "released");
+}
+END_TEST
+
+TEST(it_warns_and_then_ends_the_whole_job_with_term_and_kill)
+{
+    one_gpu_start();
+    write_file("daemon.sh", "trap 'touch got-term' TERM; echo $$ >daemon.pid\n"
+                            "while :; do sleep 0.02; done");
+    pid_t run = run_start("-p 1g.5gb -t 1h --lease 2h --grace 2s",
+                          "(setsid timeout -s KILL 240 sh daemon.sh &); " UNTIL_FINISH);
+    pid_t daemon = await_process("daemon.pid");
+    pid_t job = await_process("job.pid");
+
+    ACCEPTED(ask("clock.set now=2027-03-22T00:56:00Z"));
+    AWAIT(file_contains("run.log", "reservation 1 ends in "));
+    ck_assert(process_is_running(job));
+
+    ACCEPTED(ask("clock.set now=2027-03-22T00:59:58Z"));
+    ck_assert_int_eq(wait_for_exit(run), 124);
+    ck_assert(!process_is_running(job) && !process_is_running(daemon));
+    shell_ok("test -e got-term");
+    ck_assert_str_eq(state_of(1), "ended");
+}
+END_TEST
+
+TEST(an_extension_is_followed_and_a_release_ends_the_job)
+{
+    one_gpu_start();
+    pid_t run = run_start("-p 1g.5gb -t 1h --lease 3h", UNTIL_FINISH);
+    pid_t job = await_process("job.pid");
+
+    shell_ok("migbook extend 1 1h");
+    ACCEPTED(ask("clock.set now=2027-03-22T01:57:00Z"));
+    AWAIT(file_contains("run.log", "ends in "));
+    ck_assert(process_is_running(job));
+
+    ACCEPTED(ask("release id=1"));
+    ck_assert_int_eq(wait_for_exit(run), 124);
+    ASSERT_CONTAINS(read_file("run.log"), "is over (released)");
+}
+END_TEST
+
+TEST(what_the_command_leaves_behind_ends_with_it_but_a_bystander_does_not)
+{
+    one_gpu_start();
+    shell_ok("sleep 1000 & echo $! >bystander.pid\n"
+             "exec " RUN "-- sh -c 'sleep 1000 & echo $! >orphan.pid'");
+    ck_assert(!process_is_running(await_process("orphan.pid")));
+    ck_assert(process_is_running(await_process("bystander.pid")));
+}
+END_TEST
+
+/* One instance is leased and never renewed. When that has lapsed, the job's would have too. */
+TEST(the_lease_is_renewed_and_frees_the_gpu_when_migbook_is_killed)
+{
+    service_start("--fleet 1xA100-40GB");
+    pid_t run = run_start("-p 1g.5gb -t 1h --lease 3s", UNTIL_FINISH);
+    pid_t job = await_process("job.pid");
+    int unrenewed = reserve("profile=1g.5gb lease=3");
+    AWAIT(text_equal(state_of(unrenewed), "ended"));
+    ck_assert_str_eq(state_of(1), "active");
+
+    kill(run, SIGKILL);
+    AWAIT(!process_is_running(job));
+    AWAIT(text_equal(end_reason_of(1), "lease_lost"));
+}
+END_TEST
+
+TEST(it_survives_a_restart_of_the_service_while_it_waits_and_while_it_runs)
+{
+    pid_t service = one_gpu_start();
+    int holder = reserve("profile=1g.5gb");
+    pid_t run = run_start("-p 7g.40gb -t 1h --wait 6h", UNTIL_FINISH);
+    AWAIT(file_contains("run.log", "starts at"));
+    service_kill(service);
+    AWAIT(file_contains("run.log", "service"));
+
+    service = one_gpu_start();
+    ACCEPTED(ask("release id=%d", holder));
+    await_process("job.pid");
+    service_kill(service);
+    one_gpu_start();
+
+    write_file("finish", "");
+    ck_assert_int_eq(wait_for_exit(run), 0);
+    ck_assert_str_eq(end_reason_of(2), "released");
+}
+END_TEST
+
+TEST(without_the_service_the_job_s_time_still_runs_out)
+{
+    pid_t service = one_gpu_start();
+    pid_t run = run_start("-p 1g.5gb -t 2s", UNTIL_FINISH);
+    await_process("job.pid");
+    service_kill(service);
+    AWAIT(file_contains("run.log", "is over"));
+
+    one_gpu_start();
+    ck_assert_int_eq(wait_for_exit(run), 124);
+}
+END_TEST
+
+TEST(without_an_agent_or_on_a_machine_without_gpus_it_says_so_and_books_nothing)
+{
+    lab_start("");
+    ACCEPTED(ask("gpu.add node=gpu01 index=0 model=A100-40GB"));
+    struct outcome bare = shell("MIGBOOK_NODE=gpu01 " RUN "--wait 6h -- true");
+    ck_assert_int_eq(bare.status, 125);
+    ASSERT_CONTAINS(bare.errors, "node gpu01 has no running migbook-agent");
+    ASSERT_CONTAINS(shell("MIGBOOK_NODE=login " RUN "-- true").errors, "the nodes are: gpu01");
+    ck_assert_int_eq(count_at(ask("list state=all"), "reservations"), 0);
+
+    reserve("profile=1g.5gb");
+    ASSERT_CONTAINS(shell("MIGBOOK_NODE=gpu01 migbook run --reservation 1 -- true").errors,
+                    "no running migbook-agent");
+    ASSERT_CONTAINS(shell("MIGBOOK_NODE=login migbook run --reservation 1 -- true").errors,
+                    "is on node gpu01, and this is login");
+}
+END_TEST
+
+TEST(on_a_real_node_it_waits_until_the_instance_is_ready_and_says_why)
+{
+    struct fake_gpu *gpu = lab_with_node(1)->gpus;
+    struct fake_instance *foreign = create_by_hand(gpu, ID_1G, 2);
+    pid_t run = run_start("--node gpu01 -p 7g.40gb -t 1h", "echo $CUDA_VISIBLE_DEVICES >devices");
+    AWAIT(count_at(ask("list"), "reservations") == 1);
+    agent_once("");
+    AWAIT(file_contains("run.log", "did not create is in the way"));
+
+    instance_destroy(foreign);
+    agent_once("");
+    ck_assert_int_eq(wait_for_exit(run), 0);
+    ASSERT_CONTAINS(read_file("devices"), device_at(gpu, 0));
+}
+END_TEST
+
+/* Runs a bash command as the leader of a new terminal, and returns that terminal's other side. */
+static int terminal_start(const char *command, pid_t *leader)
+{
+    int keyboard = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    REQUIRE(keyboard >= 0 && unlockpt(keyboard) == 0, "cannot open a terminal");
+    write_file("session.sh", command);
+    *leader = background("exec setsid --ctty env --default-signal bash session.sh <>%s >&0 2>&0",
+                         ptsname(keyboard));
+    return keyboard;
+}
+
+static void type(int keyboard, const char *keys)
+{
+    ck_assert_int_eq(write(keyboard, keys, strlen(keys)), (int)strlen(keys));
+}
+
+TEST(the_command_has_the_terminal_and_ctrl_c_stops_a_loop_of_jobs)
+{
+    one_gpu_start();
+    write_file("job.sh", "read -r line </dev/tty && test -t 1 && echo \"$line\" >typed\n"
+                         "exec sleep 1000");
+    pid_t leader = 0;
+    int keyboard = terminal_start("for i in 1 2; do " RUN "-- sh job.sh; done", &leader);
+    type(keyboard, "hello\n");
+    AWAIT(file_contains("typed", "hello\n"));
+
+    type(keyboard, "\003");
+    ck_assert_int_eq(wait_for_exit(leader), 128 + SIGINT);
+    ck_assert_str_eq(end_reason_of(1), "released");
+    REFUSED(ask("get id=2"), "not_found");
+}
+END_TEST
+
+TEST(ctrl_z_and_fg_work_as_for_any_command)
+{
+    one_gpu_start();
+    write_file("job.sh", "echo $$ >job.pid; read -r line; echo \"$line\" >typed");
+    pid_t leader = 0;
+    int keyboard = terminal_start("set -m; " RUN "-- sh job.sh; echo $? >stopped; fg", &leader);
+    await_process("job.pid");
+
+    type(keyboard, "\032");
+    AWAIT(file_contains("stopped", test_format("%d\n", 128 + SIGTSTP)));
+    type(keyboard, "again\n");
+    ck_assert_int_eq(wait_for_exit(leader), 0);
+    ck_assert_str_eq(read_file("typed"), "again\n");
+}
+END_TEST
+
+TEST(a_hang_up_does_not_free_a_gpu_whose_job_lives_on)
+{
+    one_gpu_start();
+    write_file("worker.sh", "trap '' HUP; " UNTIL_FINISH "; migbook get 1 --json >last.json");
+    write_file("job.sh", "sh worker.sh & echo $$ >parent.pid; wait");
+    pid_t run = 0;
+    int keyboard = terminal_start("exec " RUN "-- sh job.sh", &run);
+    await_process("job.pid");
+    pid_t parent = await_process("parent.pid");
+
+    close(keyboard);
+    AWAIT(kill(parent, 0) != 0);
+    write_file("finish", "");
+    ck_assert_int_eq(wait_for_exit(run), 128 + SIGHUP);
+    ck_assert_str_eq(text_at(parsed(read_file("last.json")), "reservation.state"), "active");
+    ck_assert_str_eq(end_reason_of(1), "released");
+}
+END_TEST
