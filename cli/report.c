@@ -84,7 +84,7 @@ static int count_files(const struct cli *cli, const char *name)
     return count;
 }
 
-/* One that was made while its day still ran is not. */
+/* One that was made while its day still ran is not, nor one from before the zone was corrected. */
 static bool is_finished(const struct cli *cli, const char *name)
 {
     struct buffer path = {0};
@@ -92,7 +92,8 @@ static bool is_finished(const struct cli *cli, const char *name)
     path_for(cli, name, "json", &path);
     cJSON *report =
         count_files(cli, name) == LENGTH(forms) ? input_read_json(path.bytes, &error) : NULL;
-    bool finished = json_flag(report, "complete");
+    bool finished =
+        json_flag(report, "complete") && text_equal(json_text(report, "timezone"), cli->zone->name);
     cJSON_Delete(report);
     buffer_free(&path);
     return finished;
@@ -153,6 +154,8 @@ bool run_report(struct cli *cli)
         return CLI_FAIL_INPUT(cli, "a report is on one --day or one --month; see --help");
     if (day != NULL && month != NULL)
         return CLI_FAIL_INPUT(cli, "give --day or --month, not both");
+    if (text_equal(cli_option(cli, "out"), ""))
+        return CLI_FAIL_INPUT(cli, "--out must name a folder");
     if (cli_option(cli, "tz") != NULL)
         return CLI_FAIL_INPUT(cli,
                               "a report's days are those of the ledger's zone, so --tz is refused");

@@ -174,7 +174,7 @@ static struct sizing sizing_for(const struct draft *draft, int gpus)
     for (int i = 0; i < LENGTH(sizings); i++)
         if (gpus <= sizings[i].most_gpus)
             return sizings[i];
-    return (struct sizing){gpus, 24, 3, 16};
+    return (struct sizing){gpus, 24, 7, 16};
 }
 
 static bool has_outage(const cJSON *report, const char *kind)

@@ -113,10 +113,11 @@ void chart_states(const struct draft *draft)
     add_outline(&axis, SLICE_STATE_COUNT, per_slice);
     buffer_add(out, "'/>\n");
 
-    for (int quarter = 0; quarter <= 4; quarter++) {
-        double slices = round(most * quarter / 4);
+    int steps = most <= 8 ? (int)most : 4;
+    for (int step = 0; step <= steps; step++) {
+        double slices = round(most * step / steps);
         add_level(out, PLOT_LEFT - 4, PLOT_LEFT, STATES_BOTTOM - slices * per_slice,
-                  phrase_format("%.0f%s", slices, quarter == 4 ? " slices" : "").text);
+                  phrase_format("%.0f%s", slices, step == steps ? " slices" : "").text);
     }
     svg_end(out);
 }

@@ -21,6 +21,8 @@ static bool find_period(struct gathering *gathering, const char *name, struct er
                                              : "day must be a date like 2027-03-28");
 
     int64_t start = zone_reach(source->zone, midnight);
+    if (!text_equal(zone_date(source->zone, start).text, date.text))
+        return FAIL_INPUT(error, "%s has no %s", source->zone->name, name);
     if (start > source->now)
         return FAIL_INPUT(error, "%s has not begun yet", name);
 

@@ -9,9 +9,9 @@ enum {
     SHORT_SECTION = 16,
 };
 
-/* The tenants' colours are Okabe and Ito's, which colour-blind readers can tell apart, with a
- * darker vermilion to carry white text. Names, letters and hatching say the same again, for print.
- */
+/* The tenants' colours are Okabe and Ito's, which colour-blind readers can tell apart, with the
+ * green and the vermilion darkened to carry white text. Names, letters and hatching say the same
+ * again, for print. */
 /* clang-format off */
 static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:1000px;"
@@ -42,7 +42,7 @@ static const char style[] =
     "th{font-weight:600;color:#55606e;font-size:13px}"
     "td:first-child,li,.legend{overflow-wrap:anywhere}"
     ".tenants{overflow-x:auto}"
-    ".tenants td:first-child{min-width:110px;width:22%}"
+    ".tenants td:first-child{min-width:110px;width:28%}"
     ".n{text-align:right;white-space:nowrap}"
 
     ".grid{stroke:#d9dee5}"
@@ -57,15 +57,15 @@ static const char style[] =
     ".maintenance{fill:url(#maintenance)}"
     ".down,.drained{fill:url(#down)}"
     ".foreign,.overrun{fill:url(#blocked)}"
-    ".t0{fill:#009e73}.t1{fill:#0072b2}.t2{fill:#e69f00}.t3{fill:#cc79a7}"
+    ".t0{fill:#00805d}.t1{fill:#0072b2}.t2{fill:#e69f00}.t3{fill:#cc79a7}"
     ".t4{fill:#56b4e9}.t5{fill:#b84e00}.t6{fill:#f0e442}.others{fill:#b9c0c9}"
     "text{font-size:11px;fill:#55606e}"
     "text.name{font-size:12px;fill:#1c2430}"
     "text.on{font-size:10px;fill:#000}"
-    "text.t1,text.t5,text.light{fill:#fff}"
+    "text.t0,text.t1,text.t5,text.light{fill:#fff}"
 
     "h2,h2+p,.legend{break-after:avoid}"
-    "svg,tr,.pair,.tiles,footer{break-inside:avoid}"
+    "svg,thead,tr,.pair,.tiles,footer{break-inside:avoid}"
     "@page{margin:12mm}"
     "@media print{body{padding:0;zoom:.7}.tenants{overflow:visible}}";
 /* clang-format on */
