@@ -220,7 +220,7 @@ nvml_result nvmlDeviceGetComputeRunningProcesses_v2(nvml_device device, unsigned
                                                     nvml_process *processes)
 {
     ADMIT(device, GPU | MIG_DEVICE);
-    const pid_t *ids = self->kind == GPU ? self->gpu->processes : self->compute->processes;
+    const pid_t *ids = self->compute != NULL ? self->compute->processes : self->gpu->processes;
     unsigned room = *count;
     *count = 0;
     for (int i = 0; i < FAKE_PROCESS_LIMIT; i++)
