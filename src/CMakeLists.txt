@@ -41,9 +41,9 @@ foreach(migration ${migrations})
   string(APPEND migration_texts "    (const char[]){${bytes} 0},\n")
 endforeach()
 file(CONFIGURE OUTPUT migrations.c CONTENT [[
-#include "store/query.h"
-const int migration_count = @migration_count@;
-const char *const migrations[] = {
+#include "store/file.h"
+static const char *const migrations[] = {
 @migration_texts@};
+const struct format present_format = {migrations, @migration_count@};
 ]] @ONLY)
 target_sources(store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/migrations.c)

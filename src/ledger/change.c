@@ -224,13 +224,9 @@ void ledger_undo(struct ledger *ledger)
     }
     ledger->last_id = change->last_id_before;
 
-    bool catalog_changed = change->catalog_changed;
-    bool outages_changed = change->outages_changed;
-    finish(change);
-    if (catalog_changed) {
-        ledger_save_clock(ledger);
-        load_everything(ledger);
-    } else if (outages_changed) {
+    if (change->catalog_changed && !catalog_revert(&ledger->catalog, ledger->store))
+        ledger->stale = true;
+    else if (change->catalog_changed || change->outages_changed)
         load_outages(ledger);
-    }
+    finish(change);
 }

@@ -28,6 +28,7 @@ void load_outages(struct ledger *ledger)
         calendar_reopen(calendar, outage->gpu - 1);
     outages_free(&ledger->outages);
 
+    calendar_keep_first_gpus(calendar, ledger->catalog.gpus.count);
     for (int i = 0; i < ledger->catalog.gpus.count; i++) {
         const struct gpu *gpu = ledger->catalog.gpus.items[i];
         if (i == calendar->gpus.count)

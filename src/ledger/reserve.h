@@ -27,7 +27,7 @@ struct reserve_request {
     int slot; /* Or NO_SLOT. */
     struct split split;
     int64_t lease;
-    enum line line;
+    enum line_choice line;
     int64_t latest_start; /* Or FOREVER. */
     bool without_hints;
 };

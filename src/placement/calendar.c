@@ -27,9 +27,10 @@ void calendar_move_gpu(struct calendar *calendar, int gpu, int node)
     range->end = MAXIMUM(range->end, gpu + 1);
 }
 
-void calendar_free(struct calendar *calendar)
+void calendar_keep_first_gpus(struct calendar *calendar, int count)
 {
-    FOR_EACH (gpu, &calendar->gpus) {
+    while (calendar->gpus.count > count) {
+        struct gpu_calendar *gpu = &calendar->gpus.items[--calendar->gpus.count];
         for (int slot = 0; slot < SLOT_LIMIT; slot++) {
             FOR_EACH (hold, &gpu->lanes[slot])
                 free(*hold);
@@ -37,6 +38,13 @@ void calendar_free(struct calendar *calendar)
         }
         timeline_close(&gpu->use);
     }
+    FOR_EACH (range, &calendar->nodes)
+        range->end = MINIMUM(range->end, count);
+}
+
+void calendar_free(struct calendar *calendar)
+{
+    calendar_keep_first_gpus(calendar, 0);
     VECTOR_FREE(&calendar->gpus);
     VECTOR_FREE(&calendar->nodes);
     *calendar = (struct calendar){0};

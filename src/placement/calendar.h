@@ -69,6 +69,9 @@ void calendar_add_gpu(struct calendar *calendar, const struct model *model, int 
 void calendar_move_gpu(struct calendar *calendar, int gpu, int node);
 void calendar_free(struct calendar *calendar);
 
+/* Takes back the GPUs that were added last, which must have no holds. */
+void calendar_keep_first_gpus(struct calendar *calendar, int count);
+
 /* Copies `hold` in. No other hold may be in its place; a closure may. */
 void calendar_insert(struct calendar *calendar, const struct hold *hold);
 

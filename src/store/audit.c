@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "store/event_index.h"
-#include "store/query.h"
+#include "store/file.h"
 
 #define EVERY_HOLD                                                                        \
     "(SELECT reservation, position, gpu, profile, slot, start, end, 1 AS live FROM holds" \
@@ -106,8 +106,11 @@ void store_describe_schema(struct store *store, struct buffer *out)
 static bool schema_is_whole(struct store *store)
 {
     struct error error;
-    struct store *fresh = store_open(NULL, &error);
-    INVARIANT(fresh != NULL);
+    struct store *fresh = store_open_as(NULL, store->format, &error);
+    if (fresh == NULL) {
+        store->error = error;
+        return true;
+    }
 
     struct buffer expected = {0};
     struct buffer actual = {0};

@@ -274,6 +274,14 @@ void store_put_quota(struct store *store, const struct tenant *tenant, int64_t n
             sql_unless(limits[LIMIT_MONTHLY], NO_LIMIT));
 }
 
+static bool load_gpus_and_tenants(struct catalog *catalog, struct store *store)
+{
+    load_gpus(catalog, store);
+    load_tenants(catalog, store);
+    catalog_load_quotas(catalog, store, FOREVER);
+    return store_ok(store, NULL);
+}
+
 bool catalog_load(struct catalog *catalog, struct store *store)
 {
     *catalog = (struct catalog){0};
@@ -281,16 +289,11 @@ bool catalog_load(struct catalog *catalog, struct store *store)
         return false;
 
     load_models(catalog, store);
-    load_gpus(catalog, store);
-    load_tenants(catalog, store);
-    catalog_load_quotas(catalog, store, FOREVER);
-    return store_ok(store, NULL);
+    return load_gpus_and_tenants(catalog, store);
 }
 
-void catalog_free(struct catalog *catalog)
+static void free_gpus_and_tenants(struct catalog *catalog)
 {
-    FOR_EACH (model, &catalog->models)
-        free(*model);
     FOR_EACH (gpu, &catalog->gpus)
         free(*gpu);
     FOR_EACH (tenant, &catalog->tenants) {
@@ -298,10 +301,36 @@ void catalog_free(struct catalog *catalog)
         names_free(&(*tenant)->groups);
         free(*tenant);
     }
-    VECTOR_FREE(&catalog->models);
-    VECTOR_FREE(&catalog->profiles);
     VECTOR_FREE(&catalog->gpus);
     VECTOR_FREE(&catalog->tenants);
+}
+
+static void keep_first_models(struct catalog *catalog, int64_t count)
+{
+    while (catalog->models.count > count) {
+        struct model *model = catalog->models.items[--catalog->models.count];
+        catalog->profiles.count -= model->profile_count;
+        free(model);
+    }
+}
+
+bool catalog_revert(struct catalog *catalog, struct store *store)
+{
+    int64_t models = query_scalar(QUERY_ALL(store, "SELECT count(*) FROM models"));
+    if (!store_ok(store, NULL))
+        return false;
+
+    free_gpus_and_tenants(catalog);
+    keep_first_models(catalog, models);
+    return load_gpus_and_tenants(catalog, store);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    free_gpus_and_tenants(catalog);
+    keep_first_models(catalog, 0);
+    VECTOR_FREE(&catalog->models);
+    VECTOR_FREE(&catalog->profiles);
 }
 
 struct gpu *catalog_gpu(const struct catalog *catalog, int id)

@@ -78,6 +78,9 @@ struct catalog {
 bool catalog_load(struct catalog *catalog, struct store *store);
 void catalog_free(struct catalog *catalog);
 
+/* Follows the store after a change was undone. Only the models and their profiles stay in place. */
+bool catalog_revert(struct catalog *catalog, struct store *store);
+
 /* By id, which must exist. */
 struct gpu *catalog_gpu(const struct catalog *catalog, int id);
 struct tenant *catalog_tenant(const struct catalog *catalog, int id);

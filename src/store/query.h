@@ -12,6 +12,12 @@ struct prepared {
     sqlite3_stmt *statement;
 };
 
+/* A ledger's format is the number of migrations that it has had. */
+struct format {
+    const char *const *migrations;
+    int count;
+};
+
 /* A savepoint makes SQLite copy each page before it changes, and most requests write nothing until
  * they are sure to succeed. So it is opened by the first write that needs it. */
 enum savepoint {
@@ -22,6 +28,7 @@ enum savepoint {
 
 struct store {
     sqlite3 *database;
+    const struct format *format;
     char *path;
     int lock;
     bool writer;
@@ -98,7 +105,3 @@ void store_script(struct store *store, const char *sql);
 
 /* Records the connection's last error as the store's failure. */
 void store_fail(struct store *store);
-
-/* The files of migrations/, in order, compiled in by the build. */
-extern const char *const migrations[];
-extern const int migration_count;

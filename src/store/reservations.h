@@ -23,7 +23,7 @@ enum end_reason {
     END_REASON_COUNT,
 };
 
-enum line {
+enum line_choice {
     LINE_NONE,
     LINE_ASAP,
     LINE_EARLIER,
@@ -67,7 +67,7 @@ struct reservation {
     struct window window;
     enum end_reason end_reason; /* While it is live: why it will end early, if it will. */
     int64_t closed;             /* When it ended or was cancelled, or FOREVER. */
-    enum line line;
+    enum line_choice line;
     int64_t latest_start; /* Or FOREVER. */
 
     int count;

@@ -5,6 +5,17 @@
 struct lab lab_open(const char *path, const char *fleet)
 {
     struct error error;
+    struct store *store = store_open(path, &error);
+    REQUIRE(store != NULL, "%s", error.message);
+
+    struct lab lab = lab_adopt(store, fleet);
+    lab.path = path;
+    return lab;
+}
+
+struct lab lab_adopt(struct store *store, const char *fleet)
+{
+    struct error error;
     struct ledger_setup setup = {
         .simulated = true,
         .now = EPOCH,
@@ -12,10 +23,9 @@ struct lab lab_open(const char *path, const char *fleet)
         .fleet = fleet,
         .owner = "root",
     };
-    struct store *store = store_open(path, &error);
-    struct ledger *ledger = store != NULL ? ledger_open(store, &setup, &error) : NULL;
+    struct ledger *ledger = ledger_open(store, &setup, &error);
     REQUIRE(ledger != NULL, "%s", error.message);
-    return (struct lab){.ledger = ledger, .path = path};
+    return (struct lab){.ledger = ledger};
 }
 
 void lab_close(struct lab *lab)

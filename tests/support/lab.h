@@ -19,6 +19,7 @@ struct lab {
 /* A NULL path is in memory. A new ledger is in Berlin and gets the fleet, if there is one, and the
  * tenant "default" for the admin "root". */
 struct lab lab_open(const char *path, const char *fleet);
+struct lab lab_adopt(struct store *store, const char *fleet);
 void lab_close(struct lab *lab);
 void lab_restart(struct lab *lab);
 

@@ -1,0 +1,87 @@
+/* Copies of a ledger, which appear whole or not at all. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "store/file.h"
+
+void store_copy(struct store *source, struct store *target)
+{
+    sqlite3_backup *backup =
+        sqlite3_backup_init(target->database, "main", source->database, "main");
+
+    /* In one step: a copy made in several starts again whenever the writer commits. */
+    int result = backup != NULL ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    if (result != SQLITE_DONE)
+        error_set(&target->error, STATUS_STORAGE, "cannot copy the ledger: %s",
+                  sqlite3_errstr(result));
+}
+
+static bool write_copy(struct store *store, const char *path, int64_t now, struct error *error)
+{
+    struct store *copy = store_connect(path, SQLITE_OPEN_READWRITE);
+    if (store_ok(copy, NULL))
+        store_copy(store, copy);
+    store_script(copy, "PRAGMA journal_mode = DELETE");
+    EXECUTE(copy, "UPDATE ledger SET clock = max(clock, ?)", sql_integer(now));
+
+    bool complete = store_ok(copy, error);
+    store_close(copy);
+    return complete;
+}
+
+/* Some file systems have no links, and others no renaming that spares the target. */
+static int rename_sparingly(const char *draft, const char *target)
+{
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, target, RENAME_NOREPLACE) == 0)
+        return 0;
+    return errno == EEXIST ? -1 : link(draft, target);
+}
+
+static bool publish_copy(struct store *store, const char *target, int64_t now,
+                         int (*publish)(const char *, const char *), struct error *error)
+{
+    struct buffer draft = {0};
+    buffer_format(&draft, "%s.XXXXXX", target);
+    int file = mkstemp(draft.bytes);
+    if (file < 0) {
+        error_set(error, STATUS_CONFLICT, "cannot write %s: %s", target, strerror(errno));
+        buffer_free(&draft);
+        return false;
+    }
+    close(file);
+
+    bool done = write_copy(store, draft.bytes, now, error) &&
+                (publish(draft.bytes, target) == 0 ||
+                 FAIL(error, STATUS_CONFLICT, "cannot write %s: %s", target, strerror(errno)));
+    unlink(draft.bytes);
+    file_sync_folder(target);
+    buffer_free(&draft);
+    return done;
+}
+
+bool store_backup(struct store *store, const char *target, int64_t now, struct error *error)
+{
+    struct stat about;
+    if (lstat(target, &about) == 0)
+        return FAIL(error, STATUS_CONFLICT, "%s exists, and a backup never replaces a file",
+                    target);
+    return publish_copy(store, target, now, rename_sparingly, error);
+}
+
+/* It replaces the copy of an earlier try, so that a migration that keeps failing fills no disk. */
+bool store_keep_old_format(struct store *store, int64_t version, struct error *error)
+{
+    struct buffer target = {0};
+    buffer_format(&target, "%s.format-%lld", store->path, (long long)version);
+    bool kept = publish_copy(store, target.bytes, 0, rename, error) ||
+                FAIL_AT(error, "the ledger is not upgraded without a backup");
+    buffer_free(&target);
+    return kept;
+}

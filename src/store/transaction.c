@@ -1,0 +1,65 @@
+/* Transactions, and one request's part of them. */
+#include "store/query.h"
+
+static bool in_transaction(const struct store *store)
+{
+    return sqlite3_get_autocommit(store->database) == 0;
+}
+
+void store_begin(struct store *store)
+{
+    if (!in_transaction(store))
+        query_scalar(QUERY_ALL(store, "BEGIN"));
+}
+
+void store_rollback(struct store *store)
+{
+    /* Some failures, such as a full disk, have rolled back already. */
+    if (in_transaction(store))
+        sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+    store->error.status = STATUS_OK;
+}
+
+enum commit store_commit(struct store *store, struct error *error)
+{
+    if (!store_ok(store, error))
+        return COMMIT_FAILED;
+    if (!in_transaction(store))
+        return COMMIT_DONE;
+
+    int result = sqlite3_exec(store->database, "COMMIT", NULL, NULL, NULL);
+    if (result == SQLITE_OK)
+        return COMMIT_DONE;
+
+    /* A write that failed cannot have completed the commit record. After that, anything may. */
+    bool certain = result == SQLITE_FULL || result == SQLITE_BUSY || result == SQLITE_CONSTRAINT ||
+                   sqlite3_extended_errcode(store->database) == SQLITE_IOERR_WRITE;
+    store_fail(store);
+    store_ok(store, error);
+    return certain ? COMMIT_FAILED : COMMIT_UNKNOWN;
+}
+
+void store_savepoint(struct store *store)
+{
+    store_begin(store);
+    store->savepoint = SAVEPOINT_WANTED;
+}
+
+void store_keep(struct store *store)
+{
+    if (store->savepoint == SAVEPOINT_OPEN)
+        query_scalar(QUERY_ALL(store, "RELEASE request"));
+    store->savepoint = SAVEPOINT_NONE;
+}
+
+void store_undo(struct store *store)
+{
+    if (store->savepoint == SAVEPOINT_OPEN)
+        query_scalar(QUERY_ALL(store, "ROLLBACK TO request"));
+    store_keep(store);
+}
+
+int64_t store_rows_written(const struct store *store)
+{
+    return sqlite3_total_changes64(store->database);
+}

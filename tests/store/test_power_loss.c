@@ -1,0 +1,152 @@
+/* The power fails at every write and every sync of a mixed workload, in turn. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/random.h"
+#include "by_hand.h"
+#include "disk.h"
+
+static const char migration[] = "CREATE TABLE racks (gpu INTEGER PRIMARY KEY, rack TEXT) STRICT;"
+                                "INSERT INTO racks SELECT id, hex(zeroblob(3000)) FROM gpus;"
+                                "CREATE INDEX events_by_actor ON events (actor);";
+
+/* The ledger as it was when a reply went out. */
+struct acknowledgement {
+    int operations;
+    char *rows;
+};
+
+struct run {
+    VECTOR(struct acknowledgement) acknowledgements;
+    int migration_begins;
+};
+
+static void acknowledge(struct run *run, struct store *store)
+{
+    VECTOR_PUSH(&run->acknowledgements,
+                (struct acknowledgement){disk_operations(), dump_rows(store)});
+}
+
+static cJSON *request(struct run *run, struct lab *lab, const char *line)
+{
+    cJSON *reply = lab_answer(lab, NULL, line);
+    acknowledge(run, lab->ledger->store);
+    return reply;
+}
+
+static void work_for_a_day(struct run *run, struct lab *lab, int day)
+{
+    long long morning = AT(24 * day + 6);
+    const char *window = test_format("start=%lld duration=2h", morning);
+
+    /* Two 1g on two GPUs, one of which must make way for the 7g. */
+    ACCEPTED(request(run, lab, test_format("reserve profile=7g.40gb %s gpu=sim:0", window)));
+    cJSON *blocker = lab_get(lab, lab->ledger->last_id);
+    ACCEPTED(request(run, lab, test_format("reserve profile=1g.5gb %s key=%d", window, day)));
+    int64_t promise = lab->ledger->last_id;
+    ACCEPTED(
+        request(run, lab, test_format("release id=%lld", (long long)integer_at(blocker, "id"))));
+    ACCEPTED(request(run, lab, test_format("reserve profile=7g.40gb %s gpu=sim:1", window)));
+    ck_assert_str_eq(text_at(lab_get(lab, promise), "instances.0.gpu"), "sim:0");
+
+    ACCEPTED(request(run, lab,
+                     "{\"op\":\"allocate\",\"duration\":7200,\"workloads\":[{\"name\":\"a\","
+                     "\"min_compute_slices\":4},{\"name\":\"b\",\"min_compute_slices\":4},"
+                     "{\"name\":\"c\",\"min_memory_gb\":10}]}"));
+    REFUSED(request(run, lab, "reserve profile=7g.40gb duration=1h"), "no_capacity");
+    ck_assert_int_gt(count_at(request(run, lab, "gpu.down gpu=sim:0"), "displaced"), 0);
+    ACCEPTED(request(run, lab, "gpu.resume gpu=sim:0"));
+    ACCEPTED(request(run, lab, test_format("clock.set now=%lld", AT(24 * day + 24))));
+}
+
+static struct store *open_as(const char *path, const struct format *format)
+{
+    struct error error;
+    return store_open_as(path, format, &error);
+}
+
+static struct run record_workload(const char *settings)
+{
+    struct run run = {0};
+    struct store *empty = open_as(NULL, &present_format);
+    acknowledge(&run, empty);
+    store_close(empty);
+
+    disk_record();
+    struct lab lab = lab_open("ledger.db", "2xA100-40GB");
+    acknowledge(&run, lab.ledger->store);
+    ACCEPTED(request(&run, &lab, "timezone.set timezone=UTC"));
+
+    /* A short log, so that it is folded into the file and begun again several times. */
+    store_script(lab.ledger->store, test_format("PRAGMA wal_autocheckpoint = 40; %s", settings));
+    for (int day = 0; day < test_setting("DAYS", 1); day++)
+        work_for_a_day(&run, &lab, day);
+    lab_close(&lab);
+
+    run.migration_begins = disk_operations();
+    store_close(open_as("ledger.db", later_format(migration)));
+    disk_stop();
+    return run;
+}
+
+/* It must be as it was at the last reply, or at the one that was about to go out. */
+static bool survives(const struct run *run, int operations, uint64_t *random)
+{
+    disk_after_power_cut(operations, random, "cut.db");
+    bool migrating = operations > run->migration_begins;
+    struct store *store = open_as("cut.db", migrating ? later_format(migration) : &present_format);
+    if (store == NULL)
+        return false;
+
+    const struct acknowledgement *last = run->acknowledgements.items;
+    const struct acknowledgement *end = last + run->acknowledgements.count;
+    while (last + 1 < end && last[1].operations <= operations)
+        last++;
+
+    char *rows = dump_rows(store);
+    bool whole = text_equal(rows, last->rows) || (last + 1 < end && text_equal(rows, last[1].rows));
+    free(rows);
+    if (!whole) {
+        store_close(store);
+        return false;
+    }
+
+    struct lab lab = lab_adopt(store, NULL);
+    whole = count_at(LAB_DO(&lab, "check"), "problems") == 0;
+    lab_close(&lab);
+    test_forget();
+    return whole;
+}
+
+static void forget(struct run *run)
+{
+    FOR_EACH (acknowledgement, &run->acknowledgements)
+        free(acknowledgement->rows);
+    VECTOR_FREE(&run->acknowledgements);
+    disk_forget();
+}
+
+TEST(what_was_acknowledged_survives_a_power_cut_at_any_point)
+{
+    uint64_t random = test_seed();
+    struct run run = record_workload("");
+    int cuts = (int)test_setting("CUTS", 1);
+    for (int operations = 0; operations <= disk_operations(); operations++)
+        for (int cut = 0; cut < cuts; cut++)
+            REQUIRE(survives(&run, operations, &random), "lost after operation %d", operations);
+
+    printf("%d power cuts at each of %d points\n", cuts, disk_operations() + 1);
+    forget(&run);
+}
+
+TEST(without_syncs_a_power_cut_loses_what_was_acknowledged)
+{
+    uint64_t random = test_seed();
+    struct run run = record_workload("PRAGMA synchronous = OFF");
+    int operations = run.acknowledgements.items[2].operations;
+    while (operations < run.migration_begins && survives(&run, operations, &random))
+        operations++;
+
+    ck_assert_int_lt(operations, run.migration_begins);
+    forget(&run);
+}
