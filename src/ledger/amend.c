@@ -202,7 +202,7 @@ static bool check_window(const struct ledger *ledger, const struct reservation *
                     "reservation %lld has started, so only its end can change", id);
     if (window->end < ledger->now || window->end <= window->start)
         return FAIL_INPUT(error, "end %s has passed; to end reservation %lld now, release it",
-                          time_format(window->end).text, id);
+                          zone_moment(&ledger->zone, window->end).text, id);
     return window_length(*window) <= DURATION_LIMIT ||
            FAIL_INPUT(error, "it would last more than %d days", (int)(DURATION_LIMIT / DAY));
 }

@@ -81,8 +81,13 @@ static struct pending_event *add_event(struct ledger *ledger, const char *kind, 
 
 static void mention_gpu(struct pending_event *pending, int gpu)
 {
-    if (gpu != 0)
-        buffer_format(&pending->gpus, "%s%d,", pending->gpus.length > 0 ? "" : ",", gpu);
+    if (gpu == 0)
+        return;
+
+    if (pending->gpus.length == 0)
+        buffer_add_char(&pending->gpus, ',');
+    buffer_add_integer(&pending->gpus, gpu);
+    buffer_add_char(&pending->gpus, ',');
 }
 
 /* The history of a GPU also shows the reservations that left it. */
@@ -110,8 +115,10 @@ void change_note(struct ledger *ledger, const struct reservation *record, const 
     buffer_add(&pending->detail, record->profile->name);
     for (int i = 0; i < record->count && record->instances[i].gpu != 0; i++) {
         const struct instance *instance = &record->instances[i];
-        buffer_format(&pending->detail, "%s %s slot %d", i == 0 ? " on" : ",",
-                      catalog_gpu(&ledger->catalog, instance->gpu)->name, instance->slot);
+        buffer_add(&pending->detail, i == 0 ? " on " : ", ");
+        buffer_add(&pending->detail, catalog_gpu(&ledger->catalog, instance->gpu)->name);
+        buffer_add(&pending->detail, " slot ");
+        buffer_add_integer(&pending->detail, instance->slot);
         mention_gpu(pending, instance->gpu);
     }
     mention_former_gpus(&ledger->change, record, pending);

@@ -131,6 +131,7 @@ struct ledger *ledger_open_reader(struct store *store, struct error *error)
 {
     struct ledger *ledger = NEW(struct ledger);
     ledger->store = store;
+    ledger->only_reads = true;
     store_begin(store);
     if (load_everything(ledger))
         return ledger;

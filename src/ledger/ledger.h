@@ -115,6 +115,7 @@ struct ledger {
     struct settling settling;
     int64_t scouting_work; /* A running count, by which settling paces itself. */
     int64_t rows_committed;
+    bool only_reads;
     bool stale; /* A failure left memory unsure, and it has not been rebuilt yet. */
 };
 

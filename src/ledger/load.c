@@ -1,4 +1,5 @@
 /* Rebuilding memory from the store. Of the past it reads only this month's usage. */
+#include "base/log.h"
 #include "ledger/change.h"
 
 void unload_everything(struct ledger *ledger)
@@ -88,13 +89,17 @@ static bool is_legal(const struct ledger *ledger, const struct reservation *reco
     return true;
 }
 
+/* A reader goes on without a damaged reservation, so that `check` and `history` can tell more. */
 static void adopt(void *context, struct reservation *record)
 {
     struct ledger *ledger = context;
     if (!is_legal(ledger, record)) {
-        store_report_damage(
-            ledger->store,
-            phrase_format("reservation %lld has no legal place", (long long)record->id).text);
+        struct phrase damage =
+            phrase_format("reservation %lld has no legal place", (long long)record->id);
+        if (ledger->only_reads)
+            log_line("the ledger is damaged: %s", damage.text);
+        else
+            store_report_damage(ledger->store, damage.text);
         reservation_free(record);
         return;
     }

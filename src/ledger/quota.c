@@ -37,6 +37,13 @@ static int64_t reservations_left(struct ledger *ledger, int tenant, const char *
            tally_get(&ledger_account(ledger, tenant)->reservations, user);
 }
 
+/* In slice-seconds. */
+static int64_t added_in(const struct claim *claim, struct window month)
+{
+    return claim->slices * (window_length(window_clip(claim->window, month)) -
+                            window_length(window_clip(claim->held, month)));
+}
+
 /* Finds the first month in which the claim adds more than is left. */
 static bool overspends(struct ledger *ledger, const struct claim *claim, struct window *month)
 {
@@ -45,9 +52,8 @@ static bool overspends(struct ledger *ledger, const struct claim *claim, struct 
 
     for (int64_t time = claim->window.start; time < claim->window.end; time = month->end) {
         *month = zone_month(&ledger->zone, time);
-        int64_t added = window_length(window_clip(claim->window, *month)) -
-                        window_length(window_clip(claim->held, *month));
-        if (added > 0 && added * claim->slices > budget_left(ledger, claim->tenant, *month))
+        int64_t added = added_in(claim, *month);
+        if (added > 0 && added > budget_left(ledger, claim->tenant, *month))
             return true;
     }
     return false;
@@ -107,9 +113,10 @@ static void explain(struct ledger *ledger, const struct claim *claim, enum limit
     } else {
         int64_t left = budget_left(ledger, claim->tenant, month);
         error_set(error, status,
-                  "%s has %.1f of its %lld slice-hours left for %s, too few for this", tenant,
-                  (double)MAXIMUM(left, 0) / HOUR, value,
-                  zone_format(&ledger->zone, month.start, "%B %Y").text);
+                  "%s has %.1f of its %lld slice-hours left for %s, and this would take %.1f",
+                  tenant, (double)MAXIMUM(left, 0) / HOUR, value,
+                  zone_format(&ledger->zone, month.start, "%B %Y").text,
+                  (double)added_in(claim, month) / HOUR);
     }
 }
 

@@ -8,16 +8,19 @@
 
 bool order_check_window(const struct ledger *ledger, struct window *window, struct error *error)
 {
+    const struct zone *zone = &ledger->zone;
     if (window->start < ledger->now - START_GRACE)
-        return FAIL_INPUT(error, "start %s is in the past: it is now %s",
-                          time_format(window->start).text, time_format(ledger->now).text);
+        return FAIL_INPUT(error, "start %s is in the past: it is now %s in %s",
+                          zone_moment(zone, window->start).text,
+                          zone_moment(zone, ledger->now).text, zone->name);
     window->start = MAXIMUM(window->start, ledger->now);
 
     if (window->start - ledger->now > AHEAD_LIMIT)
         return FAIL_INPUT(error, "start is more than %d days ahead", (int)(AHEAD_LIMIT / DAY));
     if (window->end <= window->start)
-        return FAIL_INPUT(error, "end %s is not after the start, %s", time_format(window->end).text,
-                          time_format(window->start).text);
+        return FAIL_INPUT(error, "end %s is not after the start, %s in %s",
+                          zone_moment(zone, window->end).text,
+                          zone_moment(zone, window->start).text, zone->name);
     return window_length(*window) <= DURATION_LIMIT ||
            FAIL_INPUT(error, "the duration is more than %d days", (int)(DURATION_LIMIT / DAY));
 }
@@ -53,6 +56,17 @@ static bool suits(const struct reserve_request *request, const struct profile *p
     return split_check(&request->split, profile, error);
 }
 
+static struct phrase describe_minimums(const struct reserve_request *request)
+{
+    struct phrase slices =
+        phrase_format("%d slice%s", request->min_slices, text_plural(request->min_slices));
+    if (request->min_memory_gb == 0)
+        return slices;
+    return request->min_slices == 0
+               ? phrase_format("%g GB", request->min_memory_gb)
+               : phrase_format("%s and %g GB", slices.text, request->min_memory_gb);
+}
+
 static void explain_no_such_profile(const struct reserve_request *request,
                                     const struct profiles *offered, struct error *error)
 {
@@ -70,9 +84,8 @@ static void explain_no_such_profile(const struct reserve_request *request,
                   "no eligible GPU offers the profile '%s'; on offer: %s", request->profile,
                   on_offer);
     else
-        error_set(error, STATUS_BAD_REQUEST, "no profile has %d slice%s and %g GB; on offer: %s",
-                  request->min_slices, text_plural(request->min_slices), request->min_memory_gb,
-                  on_offer);
+        error_set(error, STATUS_BAD_REQUEST, "no profile has %s; on offer: %s",
+                  describe_minimums(request).text, on_offer);
     buffer_free(&list);
     names_free(&names);
 }

@@ -26,7 +26,7 @@ static const struct {
     {NULL, "INSERT INTO event_index VALUES (0, '', '[]')", "the index of history is wrong"},
     {NULL, "DROP TRIGGER holds_guard_insert", "dropped or altered"},
     {NULL, "UPDATE gpus SET added = added + 60", "outside its time in service"},
-    {NULL, "INSERT INTO members VALUES (9, 'user', 'eve')", "refers to a missing row"},
+    {NULL, "UPDATE reservations SET pin_gpu = 9 WHERE id = 2", "refers to a missing row"},
 };
 
 /* The guard is put back, so that only the damage itself is left to find. */
@@ -70,7 +70,8 @@ TEST(the_service_refuses_a_ledger_with_a_double_booking)
 TEST(a_file_with_overwritten_pages_gets_a_message)
 {
     make_small_ledger();
-    for (int page = 1; page < 40; page += 2) {
+    long size = strtol(shell_ok("stat -c %%s ledger.db"), NULL, 10);
+    for (int page = 1; page < size / 4096; page += 2) {
         shell_ok("cp ledger.db broken.db && printf %%4096s |"
                  " dd of=broken.db bs=4096 seek=%d conv=notrunc status=none",
                  page);

@@ -155,12 +155,13 @@ TEST(a_ledger_of_each_format_gives_its_answers)
         struct lab lab = lab_open("ledger.db", NULL);
         lab_check(&lab);
 
+        struct caller caller = {0};
         char *rest = read_file(test_format(FORMATS "/%d.answers", format));
         ck_assert_str_ne(rest, "");
         while (*rest != '\0') {
             const char *request = strsep(&rest, "\n");
             const cJSON *expected = parsed(strsep(&rest, "\n"));
-            const cJSON *reply = lab_answer(&lab, NULL, request);
+            const cJSON *reply = lab_answer_for(&lab, &caller, request);
             REQUIRE(includes(reply, expected), "%s\n%.1500s", request, printed(reply));
         }
         lab_close(&lab);

@@ -44,8 +44,12 @@ cJSON *lab_answer(struct lab *lab, const char *user, const char *line)
 {
     struct caller caller = {.local = true, .admin = user == NULL};
     TEXT_COPY(caller.user, text_or(user, "root"));
+    return lab_answer_for(lab, &caller, line);
+}
 
-    struct call *call = call_start(lab->ledger, &caller, line, strlen(line));
+cJSON *lab_answer_for(struct lab *lab, struct caller *caller, const char *line)
+{
+    struct call *call = call_start(lab->ledger, caller, line, strlen(line));
     while (chores_do_some(&lab->chores, lab->ledger) || call_progress(call) == CALL_BUSY)
         if (call_progress(call) == CALL_BUSY)
             call_resume(call);

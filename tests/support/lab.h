@@ -25,6 +25,7 @@ void lab_restart(struct lab *lab);
 
 /* Answers one request, finishes what it leaves to do, and commits. A NULL user is the admin. */
 cJSON *lab_answer(struct lab *lab, const char *user, const char *line);
+cJSON *lab_answer_for(struct lab *lab, struct caller *caller, const char *line);
 
 cJSON *lab_ask(struct lab *lab, const char *format, ...) PRINTF_LIKE(2);
 cJSON *lab_ask_as(struct lab *lab, const char *user, const char *format, ...) PRINTF_LIKE(3);

@@ -1,0 +1,116 @@
+#include "people.h"
+
+TEST(a_drained_gpu_finishes_its_work_and_takes_no_more)
+{
+    struct lab lab = lab_with_people("1xA100-40GB");
+    long long running = book_hours(&lab, "ada", "1g.5gb", 0, 2);
+    int64_t promised = book_hours(&lab, "cy", "1g.5gb", 5, 6);
+    LAB_DO(&lab, "gpu.add node=sim index=1 model=A100-40GB");
+
+    ck_assert_int_eq(integer_at(LAB_DO(&lab, "gpu.drain gpu=sim:0"), "moved.0"), promised);
+    ck_assert_str_eq(lab_story(&lab, promised), "reserved moved");
+    REFUSED(lab_ask_as(&lab, "ada", "extend id=%lld duration=1h", running), "no_capacity");
+    REFUSED(lab_ask(&lab, "gpu.retire gpu=sim:0"), "conflict");
+
+    set_hour(&lab, 2);
+    ck_assert_str_eq(text_at(lab_get(&lab, running), "end_reason"), "expired");
+    LAB_DO(&lab, "gpu.retire gpu=sim:0");
+    ck_assert_int_eq(count_at(LAB_DO(&lab, "who gpu=sim:0 at=%lld", AT(1)), "holders"), 1);
+    lab_close(&lab);
+}
+
+TEST(instances_on_other_gpus_go_on)
+{
+    struct lab lab = lab_with_people("2xA100-40GB");
+    int64_t id = BOOKED(lab_ask_as(&lab, "ada", "reserve profile=7g.40gb count=2 duration=3h"));
+    set_hour(&lab, 1);
+    LAB_DO(&lab, "gpu.down gpu=sim:1");
+    ASSERT_STATE(&lab, id, "active");
+
+    set_hour(&lab, 4);
+    ck_assert_int_eq(integer_at(LAB_DO(&lab, "utilization from=0 to=now"), "allocated"),
+                     7 * (3 + 1) * HOUR);
+    lab_check(&lab);
+    lab_close(&lab);
+}
+
+TEST(a_displaced_one_comes_back_or_is_cancelled_and_its_owner_sees_why)
+{
+    struct lab lab = lab_with_people("1xA100-40GB");
+    int64_t soon = book_hours(&lab, "ada", "7g.40gb", 1, 2);
+    int64_t later = book_hours(&lab, "ada", "7g.40gb", 5, 6);
+    int64_t in_line =
+        BOOKED(lab_ask_as(&lab, "cy", "reserve profile=7g.40gb start=asap duration=2h"));
+    ck_assert_int_eq(count_at(LAB_DO(&lab, "gpu.down gpu=sim:0 reason=Xid79"), "displaced"), 3);
+    ASSERT_CONTAINS(printed(lab_ask_as(&lab, "ada", "history")), "sim:0 is down: Xid79");
+
+    set_hour(&lab, 3);
+    LAB_DO(&lab, "gpu.resume gpu=sim:0");
+    ck_assert_str_eq(text_at(lab_get(&lab, soon), "end_reason"), "displaced");
+    ck_assert_str_eq(lab_story(&lab, later), "reserved displaced moved");
+    ASSERT_HOUR(lab_get(&lab, in_line), "start", 3);
+    lab_close(&lab);
+}
+
+TEST(maintenance_needs_force_to_hurt_anyone)
+{
+    struct lab lab = lab_with_people("1xA100-40GB");
+    int64_t running = book_hours(&lab, "ada", "1g.5gb", 0, 10);
+    int64_t promised = book_hours(&lab, "cy", "1g.5gb", 5, 6);
+    const char *window = test_format("maintenance.add node=sim start=%lld end=%lld", AT(4), AT(8));
+
+    ck_assert_int_eq(count_at(REFUSED(lab_ask(&lab, "%s", window), "conflict"), "blocked_by"), 2);
+    const cJSON *rehearsal = LAB_DO(&lab, "%s force=true dry_run=true", window);
+    ck_assert_int_eq(integer_at(rehearsal, "displaced.0"), promised);
+    ck_assert_int_eq(count_at(LAB_DO(&lab, "maintenance.list"), "windows"), 0);
+    ck_assert_str_eq(lab_story(&lab, promised), "reserved");
+
+    long long id = integer_at(LAB_DO(&lab, "%s force=true", window), "id");
+    set_hour(&lab, 4.5);
+    ck_assert_str_eq(text_at(lab_get(&lab, running), "end_reason"), "maintenance");
+    ck_assert_str_eq(text_at(LAB_DO(&lab, "status"), "gpus.0.state"), "maintenance");
+
+    LAB_DO(&lab, "maintenance.cancel id=%lld", id);
+    ASSERT_STATE(&lab, promised, "scheduled");
+    lab_close(&lab);
+}
+
+TEST(a_new_gpu_has_its_nodes_maintenance)
+{
+    struct lab lab = lab_with_people("1xA100-40GB");
+    LAB_DO(&lab, "maintenance.add node=sim start=%lld end=%lld", AT(4), AT(8));
+    LAB_DO(&lab, "gpu.add node=sim index=1 model=A100-40GB");
+    ASSERT_HOUR(REFUSED(try_hours(&lab, "ada", "1g.5gb", 5, 6), "no_capacity"), "earliest_start",
+                8);
+    lab_close(&lab);
+}
+
+TEST(every_change_names_who_made_it)
+{
+    static const char *const changes[] = {
+        "gpu.add node=sim index=1 model=A100-40GB",
+        "gpu.drain gpu=sim:1",
+        "gpu.down gpu=sim:1",
+        "gpu.resume gpu=sim:1",
+        "gpu.retire gpu=sim:1",
+        "tenant.add name=new",
+        "tenant.set name=new users=dee",
+        "quota.set tenant=new max_slices=1",
+        "token.create user=dee tenant=new",
+        "token.revoke id=1",
+        "maintenance.add node=sim start=now end=2027-03-23T00:00:00Z",
+        "maintenance.cancel id=1",
+        "timezone.set timezone=UTC",
+        "reserve profile=1g.5gb duration=1h",
+        "extend id=1 duration=1h",
+        "release id=1",
+    };
+    struct lab lab = lab_with_people("1xA100-40GB");
+    for (int i = 0; i < LENGTH(changes); i++) {
+        long long before = integer_at(LAB_DO(&lab, "check"), "events");
+        LAB_DO(&lab, "%s", changes[i]);
+        ck_assert_str_eq(text_at(LAB_DO(&lab, "history after=%lld", before), "events.0.actor"),
+                         "root");
+    }
+    lab_close(&lab);
+}
