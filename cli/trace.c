@@ -35,8 +35,11 @@ struct reader {
 static bool is_doubtful_number(const char *text)
 {
     size_t whole = strspn(text, "0123456789");
-    bool grouped = whole <= 3 && text[whole] != '\0' && strspn(text + whole + 1, "0123456789") == 3;
-    return grouped || strpbrk(text, "eE") != NULL;
+    size_t decimals = text[whole] != '\0' ? strspn(text + whole + 1, "0123456789") : 0;
+    const char *exponent = strpbrk(text, "eE");
+    if (exponent != NULL)
+        return strtol(exponent + 1, NULL, 10) > (exponent > text + whole ? (long)decimals : 0);
+    return whole <= 3 && decimals == 3;
 }
 
 static bool read_seconds(const struct csv *csv, const char *column, int64_t *time,
