@@ -2,7 +2,7 @@
  * to take, against the arithmetic of supply.h. */
 #include "placement/batch.h"
 
-/* Enough for a proof on hundreds of GPUs, in about ten milliseconds. */
+/* About ten milliseconds, and nearly always enough for a proof on a hundred GPUs. */
 #define TEST_LIMIT 100000
 
 struct branching {
@@ -85,6 +85,14 @@ static int64_t upper_bound(const struct branching *search, int last)
     return MINIMUM(ceiling, slices + slices_for_slots(search, last, slots));
 }
 
+/* The next profile from `profile` down of which any are wanted, or -1. */
+static int next_wanted(const struct branching *search, int profile)
+{
+    while (profile >= 0 && search->wanted->counts[profile] == 0)
+        profile--;
+    return profile;
+}
+
 /* Large profiles are decided first, and more before fewer, so the first answer is the greedy one.
  */
 static void branch(struct branching *search, int profile)
@@ -97,12 +105,13 @@ static void branch(struct branching *search, int profile)
         return;
     }
 
+    int next = next_wanted(search, profile - 1);
     int most = most_that_fit(search, profile);
-    int fewest = profile == 0 ? most : 0;
+    int fewest = next < 0 ? most : 0;
     for (int count = most; count >= fewest && (count == most || search->tests_left > 0); count--) {
         search->choice.counts[profile] = count;
         search->tests_left--;
-        branch(search, profile - 1);
+        branch(search, next);
     }
     search->choice.counts[profile] = 0;
 }
@@ -118,7 +127,7 @@ static struct demand best_within(struct batch *batch, const struct demand *wante
         .allowance = batch->allowance,
         .tests_left = TEST_LIMIT,
     };
-    branch(&search, batch->model->profile_count - 1);
+    branch(&search, next_wanted(&search, batch->model->profile_count - 1));
     batch->exact &= search.tests_left > 0;
     return search.best;
 }
