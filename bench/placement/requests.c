@@ -119,7 +119,7 @@ static void time_batch(const struct model *model, int gpus, const char *name, st
     service_open(&service, model, gpus);
     for (int live = 0; live < LIVE_RESERVATIONS;) {
         struct job job = {.profile = draw_profile(model, 1, &random)};
-        job.window.start = HOUR + random_below(&random, 28 * DAY);
+        job.window.start = HOUR + random_below(&random, 56 * DAY);
         job.window.end = job.window.start + HOUR + random_below(&random, 7 * HOUR);
         live += reserve(&service, &job);
     }
@@ -140,7 +140,7 @@ void measure_requests(const struct model *model, uint64_t seed)
     puts("Whole requests, in processor time; the batches beside 10,000 live reservations");
     time_refusals(model, seed);
 
-    static const int fleets[] = {64, 1024, 4096};
+    static const int fleets[] = {64, 1024};
     for (int i = 0; i < LENGTH(fleets); i++) {
         struct buffer line = {0};
         write_allocate(&line, "greedy", seed);
