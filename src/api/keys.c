@@ -41,7 +41,7 @@ static struct digest fingerprint(const struct call *call)
             text_lower(text.bytes + value_at);
     }
 
-    struct digest digest = digest_of(text.bytes);
+    struct digest digest = digest_of(call->ledger, text.bytes);
     buffer_free(&text);
     return digest;
 }

@@ -156,6 +156,7 @@ void ledger_close(struct ledger *ledger)
     unload_everything(ledger);
     VECTOR_FREE(&ledger->nodes);
     tally_free(&ledger->node_names);
+    EVP_MD_free(ledger->sha256);
     store_close(ledger->store);
     free(ledger);
 }

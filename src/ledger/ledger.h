@@ -6,6 +6,8 @@
  * reads a clock. */
 #pragma once
 
+#include <openssl/evp.h>
+
 #include "base/buffer.h"
 #include "base/tally.h"
 #include "base/zone.h"
@@ -99,6 +101,7 @@ struct ledger {
     int64_t now;
     struct window month;
     enum policy policy;
+    EVP_MD *sha256;
 
     struct calendar calendar; /* A GPU's number there is its id, less one. */
     struct tally node_names;  /* A node's number is its index here. */

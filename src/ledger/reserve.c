@@ -179,8 +179,8 @@ static bool refuse_for_room(struct ledger *ledger, struct attempt *attempt, int6
 static bool find_for_window(struct ledger *ledger, struct attempt *attempt, struct refusal *refusal)
 {
     const struct need *need = &attempt->need;
-    return room_is_within_quota(ledger, need, refusal) &&
-           (room_find(ledger, need, &attempt->budget, &attempt->room) ||
+    return room_find(ledger, need, &attempt->budget, &attempt->room) ||
+           (room_is_within_quota(ledger, need, refusal) &&
             refuse_for_room(ledger, attempt, need->claim.window.start + 1, refusal));
 }
 

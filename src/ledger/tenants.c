@@ -100,10 +100,15 @@ static struct digest to_hex(const unsigned char bytes[SHA256_DIGEST_LENGTH])
     return digest;
 }
 
-struct digest digest_of(const char *text)
+/* Looking the algorithm up takes OpenSSL longer than hashing a request, so the ledger keeps it. */
+struct digest digest_of(struct ledger *ledger, const char *text)
 {
+    if (ledger->sha256 == NULL)
+        ledger->sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
+
     unsigned char hash[SHA256_DIGEST_LENGTH];
-    SHA256((const unsigned char *)text, strlen(text), hash);
+    if (EVP_Digest(text, strlen(text), hash, NULL, ledger->sha256, NULL) != 1)
+        out_of_memory();
     return to_hex(hash);
 }
 
@@ -125,7 +130,7 @@ bool tokens_create(struct ledger *ledger, struct token *token, struct phrase *se
 
     *secret = phrase_format("migbook_%s", to_hex(random).hex);
     token->created = ledger->now;
-    token->id = store_add_token(ledger->store, token, digest_of(secret->text).hex);
+    token->id = store_add_token(ledger->store, token, digest_of(ledger, secret->text).hex);
     announce_token(ledger, "token_created", token);
     return true;
 }
@@ -145,5 +150,5 @@ bool tokens_revoke(struct ledger *ledger, int64_t id, struct error *error)
 
 int64_t tokens_find(struct ledger *ledger, const char *secret)
 {
-    return store_find_token(ledger->store, digest_of(secret).hex);
+    return store_find_token(ledger->store, digest_of(ledger, secret).hex);
 }

@@ -20,7 +20,7 @@ struct digest {
 };
 
 /* SHA-256 */
-struct digest digest_of(const char *text);
+struct digest digest_of(struct ledger *ledger, const char *text);
 
 /* Stores the token, sets its id, and puts its secret in `*secret`. */
 bool tokens_create(struct ledger *ledger, struct token *token, struct phrase *secret,

@@ -52,7 +52,7 @@ static int bind_value(sqlite3_stmt *statement, int index, struct value value)
     if (value.is_null)
         return sqlite3_bind_null(statement, index);
     if (value.text != NULL)
-        return sqlite3_bind_text(statement, index, value.text, -1, SQLITE_TRANSIENT);
+        return sqlite3_bind_text(statement, index, value.text, -1, SQLITE_STATIC);
     return sqlite3_bind_int64(statement, index, value.integer);
 }
 

@@ -72,7 +72,8 @@ struct query {
     int column;
 };
 
-/* `sql` is prepared once and known by its address, so it must be a constant. */
+/* `sql` is prepared once and known by its address, so it must be a constant. Text among the values
+ * is borrowed until the query closes. */
 struct query query_open(struct store *store, const char *sql, const struct value *values,
                         int count);
 
