@@ -92,7 +92,7 @@ const struct command *cli_take_command(char **words)
 
 static bool has_word(char **words, const char *word)
 {
-    for (; *words != NULL; words++)
+    for (; *words != NULL && !text_equal(*words, "--"); words++)
         if (text_equal(*words, word))
             return true;
     return false;
@@ -106,6 +106,27 @@ static bool is_group(const char *word)
     return false;
 }
 
+/* Other schedulers' words, and the commands that they stand for here. */
+static const char *const synonyms[][2] = {
+    {"cancel", "release"}, {"delete", "release"}, {"free", "release"}, {"book", "reserve"},
+    {"queue", "list"},     {"ls", "list"},        {"show", "get"},     {"whoami", "hello"},
+};
+
+static bool fail_unknown_command(struct cli *cli, const char *word)
+{
+    const char *meant = NULL;
+    for (int i = 0; i < command_count && meant == NULL; i++)
+        if (commands[i].audience != 0 && text_resembles(word, commands[i].name))
+            meant = commands[i].name;
+    for (int i = 0; i < LENGTH(synonyms); i++)
+        if (text_equal(word, synonyms[i][0]))
+            meant = synonyms[i][1];
+
+    if (meant != NULL)
+        return CLI_FAIL_INPUT(cli, "there is no command '%.64s'; did you mean '%s'?", word, meant);
+    return CLI_FAIL_INPUT(cli, "there is no command '%.64s'; see --help", word);
+}
+
 static bool run_without_command(struct cli *cli, char **words, const char *unknown, bool wants_help)
 {
     if (unknown == NULL && has_word(words, "--version")) {
@@ -113,7 +134,7 @@ static bool run_without_command(struct cli *cli, char **words, const char *unkno
         return true;
     }
     if (unknown != NULL && !is_group(unknown))
-        return CLI_FAIL_INPUT(cli, "there is no command '%.64s'; see --help", unknown);
+        return fail_unknown_command(cli, unknown);
 
     help_overview(cli, unknown);
     if (wants_help || has_word(words, "--help") || has_word(words, "-h"))
@@ -128,10 +149,9 @@ static bool choose_format(struct cli *cli)
 {
     bool json = cli_option(cli, "json") != NULL;
     bool csv = cli_option(cli, "csv") != NULL;
+    cli->format = csv ? FORMAT_CSV : FORMAT_TABLE;
     if (json)
         cli->format = FORMAT_JSON;
-    if (csv)
-        cli->format = FORMAT_CSV;
     return !(json && csv) || CLI_FAIL_INPUT(cli, "give --json or --csv, not both");
 }
 
@@ -139,8 +159,12 @@ static bool run_words(struct cli *cli, char **words)
 {
     char **name = cli_skip_options(words);
 
+    /* Known this early so that a wrong command or option, too, is answered in JSON. */
+    if (has_word(words, "--json"))
+        cli->format = FORMAT_JSON;
+
     /* `help` alone is the overview. With --json it is the protocol's own. */
-    bool wants_help = text_equal(*name, "help") && !has_word(words, "--json");
+    bool wants_help = text_equal(*name, "help") && cli->format != FORMAT_JSON;
     if (wants_help)
         remove_word(name);
 
@@ -165,11 +189,30 @@ static bool run_words(struct cli *cli, char **words)
     return command->run != NULL ? command->run(cli) : run_operation(cli);
 }
 
+/* A failure of this program's own looks like one of the service's. */
+static void add_refusal(struct cli *cli)
+{
+    if (cli->refusal == NULL) {
+        cli->refusal = json_object();
+        json_add_flag(cli->refusal, "ok", false);
+        cJSON *error = json_add_object(cli->refusal, "error");
+        json_add_text(error, "code", status_code(cli->error.status));
+        json_add_text(error, "message", cli->error.message);
+    }
+    json_print(&cli->out, cli->refusal);
+    buffer_add_char(&cli->out, '\n');
+}
+
 static int report_failure(struct cli *cli)
 {
     const struct command *command = cli->command;
     if (command != NULL && command->on_failure != NULL)
-        fputs(command->on_failure, stdout);
+        buffer_add(&cli->out, command->on_failure);
+    else if (cli->format == FORMAT_JSON && (command == NULL || !command->only_text))
+        add_refusal(cli);
+
+    fputs(buffer_text(&cli->out), stdout);
+    fflush(stdout);
     cli_say(cli, "%s", cli->error.message);
 
     bool own_status = command != NULL && command->failure_status != 0;
@@ -190,6 +233,10 @@ int cli_main(enum audience audience, char **words)
 
     cli_disconnect(&cli);
     cJSON_Delete(cli.hello);
+    cJSON_Delete(cli.refusal);
+    FOR_EACH (text, &cli.texts)
+        free(*text);
+    VECTOR_FREE(&cli.texts);
     free(cli.zone);
     options_free(&cli.options);
     buffer_free(&cli.out);

@@ -3,58 +3,14 @@
 
 #include "api/api.h"
 #include "client/client.h"
+#include "commands.h"
 #include "wire/request.h"
-
-enum audience {
-    FOR_TENANTS = 1,
-    FOR_ADMINS = 2,
-    FOR_BOTH = FOR_TENANTS | FOR_ADMINS,
-};
 
 enum format {
     FORMAT_TABLE,
     FORMAT_JSON,
     FORMAT_CSV,
 };
-
-struct cli;
-
-/* Returns false with the error set. */
-typedef bool command_runner(struct cli *cli);
-
-/* Writes a reply for people into the output. It may set the error. */
-typedef void presenter(struct cli *cli, const cJSON *reply);
-
-/* Adds what does not come from options to a request. */
-typedef bool request_filler(struct cli *cli, cJSON *request);
-
-struct command {
-    const char *name;
-    enum audience audience;
-    const char *example; /* Without the program's name. Lines are examples of their own. */
-
-    /* An operation's fields become options, and it is run by sending them. */
-    const char *operation;
-    request_filler *fill;
-
-    /* The reply's rows, or its one object, and their columns. In the table only those before a
-     * '|' are shown. */
-    const char *rows;
-    const char *columns;
-    presenter *present; /* If not that table. */
-
-    /* For a command that is more than its operation, or has none. */
-    command_runner *run;
-    const char *summary;
-    const char *arguments; /* If set, the command takes its bare words itself. */
-    const struct option *options;
-    bool standalone;        /* It needs no service. */
-    int failure_status;     /* Instead of the error's own. */
-    const char *on_failure; /* Printed on standard output, whatever went wrong. */
-};
-
-extern const struct command commands[];
-extern const int command_count;
 
 struct cli {
     enum audience audience;
@@ -69,8 +25,12 @@ struct cli {
     cJSON *hello;
     struct zone *zone;
 
+    VECTOR(char *) texts; /* The values of options that came from a file. */
+
     struct buffer out; /* For standard output. */
+    bool printed_header;
     struct error error;
+    cJSON *refusal;  /* The reply that the error came from, or NULL. */
     int exit_status; /* Of a command that did not fail. */
 };
 
@@ -80,15 +40,15 @@ struct cli {
 /* cli.c */
 int cli_main(enum audience audience, char **words);
 
-/* Where the command's name begins: options that every command has may come before it. */
-char **cli_skip_options(char **words);
-
-/* Takes the command's one or two words out of the list. NULL if they name none. */
-const struct command *cli_take_command(char **words);
-
 static inline const char *cli_option(const struct cli *cli, const char *name)
 {
     return options_get(&cli->options, name);
+}
+
+/* Whether the command takes it, given or not. */
+static inline bool cli_has_option(const struct cli *cli, const char *name)
+{
+    return options_find(&cli->options, name) != NULL;
 }
 
 /* A line on standard error. */
@@ -98,11 +58,7 @@ bool cli_flush(struct cli *cli);
 /* The command's one bare word, or NULL with an error that says what it is. */
 const char *cli_argument(struct cli *cli);
 
-/* help.c. It returns the index at which the options that every command shares begin. */
-int command_options(const struct command *command, struct options *options);
-bool command_takes_command(const struct command *command);
-const char *command_summary(const struct command *command);
-void command_usage(const struct command *command, struct buffer *out);
+/* help.c */
 void help_overview(struct cli *cli, const char *group);
 void help_command(struct cli *cli);
 extern const char time_spellings[];
@@ -118,10 +74,7 @@ bool cli_greet(struct cli *cli);
 int64_t cli_now(const struct cli *cli);
 void cli_disconnect(struct cli *cli);
 
-/* request.c */
-command_runner run_operation, run_watch;
-
-/* A request with the options that are fields of the operation, or NULL. */
+/* request.c. A request with the options that are fields of the operation, or NULL. */
 cJSON *cli_build_request(struct cli *cli, const char *operation);
 
 /* The option that the bare word at `position` stands for, or NULL. */
@@ -130,14 +83,32 @@ struct option *cli_bare_option(const struct cli *cli, int position);
 /* An option's duration, or `fallback` if it is absent. */
 bool cli_duration(struct cli *cli, const char *option, int64_t fallback, int64_t *seconds);
 
+/* Says that the error lies in an option, and returns false. */
+bool cli_blame(struct cli *cli, const char *name);
+
+/* request_times.c */
+bool field_is_time(const struct field *field);
+bool request_add_times(struct cli *cli, const struct operation *operation, cJSON *request);
+
+/* operation.c. The second runs the operation for each bare word, up to the first that fails. */
+command_runner run_operation, run_for_each_id;
+void request_set_after(cJSON *request, int64_t after);
+
 /* Prints a reply in the chosen format. */
 void cli_present(struct cli *cli, const cJSON *reply);
 
+/* refusal.c. Puts the error, which came from `cli->refusal`, in the command line's terms. */
+void refusal_reword(struct cli *cli, const cJSON *request);
+
+/* present.c. "Mon 2027-03-22 09:00" */
+struct phrase cli_moment(const struct cli *cli, int64_t time);
+
 /* Commands, by file. */
 presenter present_status, present_calendar;
-presenter present_reservation, present_allocation, present_sharing, present_quota,
-    present_utilization, present_layout, present_impact, present_token, present_import,
-    present_check, present_metrics, present_hello, present_done;
+presenter present_reservation, present_reservations, present_allocation, present_sharing,
+    present_quota, present_utilization, present_layout, present_impact, present_token,
+    present_import, present_check, present_metrics, present_hello, present_done;
+presenter present_history;
 request_filler fill_workloads, fill_jobs, fill_gpus;
 command_runner run_plan, run_sm_share, run_job, run_env, run_profile, run_replay, run_compare,
-    run_report, run_backup, run_manual, run_completion, run_complete;
+    run_report, run_backup, run_watch, run_manual, run_completion, run_complete;

@@ -8,14 +8,21 @@
 #define VALUE(name, placeholder, help) {name, 0, placeholder, help, NULL}
 
 #define RESERVATION_COLUMNS \
-    "id tenant user state profile start end instances note | end_reason model count created"
-#define EVENT_COLUMNS "seq time event reservation tenant actor detail reason | user start end"
+    "id tenant user state profile start end instances note end_reason model count created line lease"
+#define EVENT_COLUMNS "seq time event reservation tenant actor detail reason user start end"
 #define GPU_COLUMNS "name model state uuid reason | node index simulated added retired"
 #define TENANT_COLUMNS \
-    "name users groups | max_slices max_duration max_ahead max_reservations monthly_slice_hours"
+    "name users groups max_slices max_duration max_ahead max_reservations monthly_slice_hours"
+#define QUOTA_COLUMNS \
+    "tenant max_slices max_duration max_ahead max_reservations monthly_slice_hours month " \
+    "used.max_slices booked.max_slices left.max_slices " \
+    "used.max_reservations booked.max_reservations left.max_reservations " \
+    "used.monthly_slice_hours booked.monthly_slice_hours left.monthly_slice_hours"
 #define ALLOCATION_COLUMNS "workload profile compute_slices memory_gb reservation"
 
 #define ONE_RESERVATION .rows = "reservation", .columns = RESERVATION_COLUMNS, .present = present_reservation
+
+#define EACH_RESERVATION ONE_RESERVATION, .run = run_for_each_id, .arguments = "ID..."
 
 #define JOB_OPTIONS \
     VALUE("wait", "DURATION", "Wait in line for up to this long"), \
@@ -39,7 +46,7 @@ const struct command commands[] = {
      "reserve --min-memory-gb 16 -t 90m --start asap --earlier", "reserve", ONE_RESERVATION},
     {"run", FOR_TENANTS, "run -p 1g.5gb -t 2h --wait 6h -- python train.py\nrun --reservation 17 -- bash",
      .run = run_job, .summary = "Reserve an instance on this node, and run a command on it",
-     .arguments = "-- COMMAND...", .failure_status = JOB_NOT_STARTED,
+     .arguments = "-- COMMAND...", .failure_status = JOB_NOT_STARTED, .only_text = true,
      .options = OPTIONS(
         {"profile", 'p', "NAME", "Such as 3g.20gb", NULL},
         VALUE("min_compute_slices", "N", "Or at least this many slices"),
@@ -52,16 +59,18 @@ const struct command commands[] = {
         JOB_OPTIONS)},
     {"env", FOR_TENANTS, "env 17    # as in: eval \"$(migbook env 17)\"",
      .run = run_env, .summary = "Print the exports that direct a shell to a reservation",
-     .arguments = "ID", .on_failure = "export CUDA_VISIBLE_DEVICES=''\n",
+     .arguments = "ID", .only_text = true, .on_failure = "export CUDA_VISIBLE_DEVICES=''\n",
      .options = OPTIONS(
         VALUE("node", "NAME", "This machine's name (default: MIGBOOK_NODE, or its host name)"))},
     {"list", FOR_BOTH, "list\nlist --state ended --user alice --csv", "list",
-     .rows = "reservations", .columns = RESERVATION_COLUMNS},
-    {"get", FOR_BOTH, "get 17", "get", ONE_RESERVATION},
+     .rows = "reservations", .columns = RESERVATION_COLUMNS, .present = present_reservations},
+    {"get", FOR_BOTH, "get 17", "get", EACH_RESERVATION},
     {"extend", FOR_TENANTS, "extend 17 30m", "extend", ONE_RESERVATION},
-    {"amend", FOR_TENANTS, "amend 17 --start 'wed 09:00' --end 17:00", "amend", ONE_RESERVATION},
-    {"release", FOR_BOTH, "release 17", "release", ONE_RESERVATION},
-    {"renew", FOR_TENANTS, "renew 17", "renew", ONE_RESERVATION},
+    {"amend", FOR_TENANTS, "amend 17 --end 18:00\namend 17 --start 'wed 09:00' -t 8h", "amend",
+     .options = OPTIONS({"duration", 't', "DURATION", "Or its new length, from its start", NULL}),
+     ONE_RESERVATION},
+    {"release", FOR_BOTH, "release 17\nrelease 17 18 19", "release", EACH_RESERVATION},
+    {"renew", FOR_TENANTS, "renew 17", "renew", EACH_RESERVATION},
     {"allocate", FOR_TENANTS, "allocate workloads.json -t 4h\nallocate workloads.csv -t 4h --strategy optimal",
      "allocate", fill_workloads, .arguments = "FILE",
      .rows = "allocations", .columns = ALLOCATION_COLUMNS, .present = present_allocation},
@@ -83,13 +92,11 @@ const struct command commands[] = {
         {"out", 'o', "FILE", "Write the curve here", NULL},
         FLAG("csv", "Write it as CSV"),
         JOB_OPTIONS)},
-    {"quota", FOR_BOTH, "quota", "quota", .rows = "quota",
-     .columns = "tenant max_slices max_duration max_ahead max_reservations monthly_slice_hours",
-     .present = present_quota},
+    {"quota", FOR_BOTH, "quota", "quota", .rows = "quota", .columns = QUOTA_COLUMNS, .present = present_quota},
     {"watch", FOR_BOTH, "watch\nwatch --after 1200 --json", "watch",
      .rows = "events", .columns = EVENT_COLUMNS, .run = run_watch},
     {"history", FOR_BOTH, "history 17\nhistory --tenant vision --from yesterday", "history",
-     .rows = "events", .columns = EVENT_COLUMNS},
+     .rows = "events", .columns = EVENT_COLUMNS, .present = present_history},
     {"utilization", FOR_BOTH, "utilization --from 2027-03-01 --to 2027-04-01 --by tenant --csv",
      "utilization", .rows = "rows", .columns = "name allocated", .present = present_utilization},
     {"node list", FOR_BOTH, "node list", "node.list",
@@ -97,7 +104,7 @@ const struct command commands[] = {
     {"hello", FOR_BOTH, "hello", "hello", .present = present_hello},
     {"auth", 0, "auth", "hello", .present = present_hello,
      .summary = "Show whom the token in MIGBOOK_TOKEN or --token-file stands for"},
-    {"help", 0, "help --json", "help", .rows = "operations", .columns = "name role summary"},
+    {"help", 0, "help --json", .operation = "help"},
     {"plan", FOR_TENANTS, "plan problem.json", .standalone = true,
      .run = run_plan, .summary = "Run the greedy allocator on totals, without a service",
      .arguments = "FILE", .rows = "allocations", .columns = "workload profile compute_slices memory_gb",
@@ -123,9 +130,12 @@ const struct command commands[] = {
      .present = present_metrics},
     {"gpu add", FOR_ADMINS, "gpu add --node gpu01 --index 0 --model A100-40GB", "gpu.add",
      .rows = "gpu", .columns = GPU_COLUMNS},
-    {"gpu import", FOR_ADMINS, "gpu import --node gpu01 -    # after: nvidia-smi -L |", "gpu.import",
+    {"gpu import", FOR_ADMINS,
+     "gpu import --node gpu01 gpus.txt\ngpu import --node gpu01 - < <(nvidia-smi -L)", "gpu.import",
      fill_gpus, .arguments = "FILE",
-     .options = OPTIONS(FLAG("whole", "Offer GPUs with MIG off as the profile 'whole'")),
+     .options = OPTIONS(
+        FLAG("whole", "Offer GPUs with MIG off as the profile 'whole'"),
+        VALUE("skip", "GPU,...", "Leave these out, by index or UUID")),
      .rows = "gpus", .columns = "name model outcome uuid", .present = present_import},
     {"gpu list", FOR_ADMINS, "gpu list", "gpu.list", .rows = "gpus", .columns = GPU_COLUMNS},
     {"gpu drain", FOR_ADMINS, "gpu drain gpu01:3 --reason 'fan noise'", "gpu.drain",
@@ -134,7 +144,8 @@ const struct command commands[] = {
     {"gpu resume", FOR_ADMINS, "gpu resume gpu01:3", "gpu.resume", .rows = "gpu", .columns = GPU_COLUMNS},
     {"gpu retire", FOR_ADMINS, "gpu retire gpu01:3", "gpu.retire", .rows = "gpu", .columns = GPU_COLUMNS},
     {"maintenance add", FOR_ADMINS, "maintenance add --node gpu01 --start 'tue 08:00' --end 12:00 --dry-run",
-     "maintenance.add", .present = present_impact},
+     "maintenance.add", .present = present_impact,
+     .options = OPTIONS({"duration", 't', "DURATION", "For how long, instead of an end", NULL})},
     {"maintenance cancel", FOR_ADMINS, "maintenance cancel 3", "maintenance.cancel", .present = present_done},
     {"maintenance list", FOR_ADMINS, "maintenance list", "maintenance.list",
      .rows = "windows", .columns = "id gpus start end reason | gpu node"},
@@ -144,7 +155,7 @@ const struct command commands[] = {
      .rows = "tenant", .columns = TENANT_COLUMNS},
     {"tenant list", FOR_ADMINS, "tenant list", "tenant.list", .rows = "tenants", .columns = TENANT_COLUMNS},
     {"quota set", FOR_ADMINS, "quota set vision --max-slices 14 --max-duration none", "quota.set",
-     .present = present_quota},
+     .rows = "quota", .columns = QUOTA_COLUMNS, .present = present_quota},
     {"token create", FOR_ADMINS, "token create alice --tenant vision\ntoken create --role agent --node gpu01",
      "token.create", .present = present_token},
     {"token revoke", FOR_ADMINS, "token revoke 4", "token.revoke", .present = present_done},
@@ -175,11 +186,11 @@ const struct command commands[] = {
         VALUE("tz", "ZONE", "The zone of times without an offset"))},
     {"completion", FOR_BOTH, "completion bash    # as in: source <(migbook completion bash)",
      .standalone = true, .run = run_completion, .summary = "Print a completion script for a shell",
-     .arguments = "bash|zsh"},
+     .arguments = "bash|zsh", .only_text = true},
     {"complete", 0, "complete -- reserve -p 3g", .standalone = true,
      .run = run_complete, .summary = "List what the last word could be, for the completion scripts",
-     .arguments = "-- WORD..."},
-    {"manual", FOR_BOTH, "manual | man -l -", .standalone = true,
+     .arguments = "-- WORD...", .only_text = true},
+    {"manual", FOR_BOTH, "manual | man -l -", .standalone = true, .only_text = true,
      .run = run_manual, .summary = "Print the man page, in roff"},
 };
 /* clang-format on */

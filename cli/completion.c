@@ -110,13 +110,9 @@ static void offer_commands(struct completion *completion, const char *group)
 
 static void offer_options(struct completion *completion)
 {
-    FOR_EACH (option, &completion->cli->options.table) {
-        struct buffer spelling = {0};
-        option_spell(option->name, &spelling);
+    FOR_EACH (option, &completion->cli->options.table)
         if (option->value == NULL)
-            offer(completion, spelling.bytes, option->help);
-        buffer_free(&spelling);
-    }
+            offer(completion, option_spelling(option->name).text, option->help);
 }
 
 /* From a placeholder such as "greedy|optimal". */
@@ -163,7 +159,7 @@ static void offer_arguments(struct completion *completion)
 {
     const struct cli *cli = completion->cli;
     const char *arguments = cli->command->arguments;
-    if (text_equal(arguments, "ID")) {
+    if (arguments != NULL && text_starts_with(arguments, "ID")) {
         offer_values(completion, &(struct option){.name = "id", .placeholder = arguments});
     } else if (arguments != NULL) {
         offer_choices(completion, arguments);

@@ -8,13 +8,10 @@ const char time_spellings[] =
     "A TIME is like '2027-03-30 09:00', 09:00, tomorrow, 'tue 09:00', 'last fri' or now+2h.";
 const char duration_spellings[] = "A DURATION is like 90m, 1h30m, 3d, 01:30:00 or 1-12.";
 
-static const struct option output_options[] = {
-    {"json", 0, NULL, "Print the protocol's reply", NULL},
-    {"help", 'h', NULL, "Print this help", NULL},
-    {0},
-};
-
 static const struct option csv_option[] = {{"csv", 0, NULL, "Print the rows as CSV", NULL}, {0}};
+static const struct option json_option[] = {{"json", 0, NULL, "Print the reply as JSON", NULL},
+                                            {0}};
+static const struct option help_option[] = {{"help", 'h', NULL, "Print this help", NULL}, {0}};
 
 static const struct option ledger_options[] = {
     {"db", 0, "FILE", "Read this ledger or backup, without a service", NULL},
@@ -61,7 +58,9 @@ int command_options(const struct command *command, struct options *options)
     int own = options->table.count;
     if (command->columns != NULL)
         options_add(options, csv_option);
-    options_add(options, output_options);
+    if (!command->only_text)
+        options_add(options, json_option);
+    options_add(options, help_option);
     if (!command->standalone) {
         options_add(options, client_options);
         options_add(options, ledger_options);
@@ -109,7 +108,7 @@ void command_usage(const struct command *command, struct buffer *out)
         struct phrase name = phrase_format(field->required ? "%s" : "[%s]", field->name);
         for (char *letter = name.text; *letter != '\0'; letter++)
             *letter = (char)toupper((unsigned char)*letter);
-        if (field->bare)
+        if (field->bare && command->arguments == NULL)
             buffer_format(out, " %s", name.text);
     }
 }

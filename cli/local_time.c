@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/time_text.h"
 
@@ -43,7 +44,8 @@ static bool parse_fraction(const char *text, int64_t *seconds)
 {
     size_t length = strspn(text, "0123456789.");
     double amount = 0;
-    if (!text_to_number(phrase_format("%.*s", (int)length, text).text, &amount) || amount > 1e6 ||
+    if (!text_to_number(phrase_format("%.*s", (int)length, text).text, &amount) || amount > 1e5 ||
+        length >= sizeof(struct phrase) || !isalpha((unsigned char)text[length]) ||
         strlen(text + length) != 1 ||
         !duration_parse(phrase_format("1%s", text + length).text, seconds))
         return false;
@@ -100,7 +102,12 @@ static int take_weekday(const char **cursor)
 
 static int64_t midnight_of(int64_t local)
 {
-    return local - local % DAY;
+    return local - (local % DAY + DAY) % DAY;
+}
+
+static int64_t day_of(const struct time_context *context, int64_t time)
+{
+    return midnight_of(zone_to_local(context->zone, time));
 }
 
 static int64_t days_until(int weekday, int64_t midnight)
@@ -124,22 +131,24 @@ static bool take_weekday_phrase(const char **cursor, const struct time_context *
     if (weekday < 0)
         return false;
 
-    int64_t today = midnight_of(zone_to_local(context->zone, context->now));
-    if (next) {
-        day->midnight = today + DAY + days_until(weekday, today + DAY) * DAY;
-    } else if (last || context->looks_back) {
-        int64_t earliest = today - (last ? 7 : 6) * DAY;
-        day->midnight = earliest + days_until(weekday, earliest) * DAY;
-    } else {
-        int64_t from = midnight_of(zone_to_local(context->zone, context->anchor));
-        *day = (struct named_day){from + days_until(weekday, from) * DAY, 7 * DAY};
-    }
+    /* The named day is one of the seven from this one on. */
+    int64_t first = day_of(context, context->anchor);
+    if (last)
+        first = day_of(context, context->now) - 7 * DAY;
+    else if (next)
+        first += DAY;
+    else if (context->looks_back)
+        first = day_of(context, context->now) - 6 * DAY;
+    else if (!context->is_end)
+        day->repeat = 7 * DAY;
+
+    day->midnight = first + days_until(weekday, first) * DAY;
     return true;
 }
 
 static bool take_day(const char **cursor, const struct time_context *context, struct named_day *day)
 {
-    int64_t today = midnight_of(zone_to_local(context->zone, context->now));
+    int64_t today = day_of(context, context->now);
     *day = (struct named_day){today, 0};
     if (date_scan(cursor, &day->midnight)) {
         *cursor += **cursor == 't' ? 1 : strspn(*cursor, " ");
@@ -148,9 +157,8 @@ static bool take_day(const char **cursor, const struct time_context *context, st
     } else if (take_word(cursor, "yesterday")) {
         day->midnight = today - DAY;
     } else if (isdigit((unsigned char)**cursor)) {
-        int64_t anchor_day = midnight_of(zone_to_local(context->zone, context->anchor));
-        *day = context->looks_back ? (struct named_day){today, 0}
-                                   : (struct named_day){anchor_day, DAY};
+        if (!context->looks_back)
+            *day = (struct named_day){day_of(context, context->anchor), DAY};
     } else {
         return take_word(cursor, "today") || take_weekday_phrase(cursor, context, day);
     }
@@ -186,37 +194,77 @@ static bool is_absolute(const char *text, int64_t *time)
            time_parse(text, time);
 }
 
-bool local_time_parse(const char *text, const struct time_context *context, int64_t *time,
-                      struct error *error)
+static int64_t choose_occurrence(struct named_day day, int64_t time_of_day,
+                                 const struct time_context *context)
 {
-    struct phrase copy = phrase_format("%s", text);
-    text_lower(copy.text);
-    const char *cursor = text_trim(copy.text);
+    int64_t local = day.midnight + time_of_day;
+    if (local <= zone_to_local(context->zone, context->anchor) - MINUTE)
+        local += day.repeat;
+
+    int64_t too_early_by = zone_to_local(context->zone, context->near) - local;
+    if (day.repeat == DAY && too_early_by > 0)
+        local += (too_early_by + DAY / 2) / DAY * DAY;
+    return local;
+}
+
+static bool fail_as_no_time(const char *text, struct error *error)
+{
+    if (strchr(text, '/') != NULL)
+        return FAIL_INPUT(
+            error, "'%.64s' could be day/month or month/day; write it like 2027-03-04", text);
+    return FAIL_INPUT(error,
+                      "'%.64s' is not a time; write it like '2027-03-30 09:00', 09:00, tomorrow, "
+                      "'tue 09:00' or now+2h",
+                      text);
+}
+
+/* `words` is `text` in lower case, and trimmed. */
+static bool parse_words(const char *words, const char *text, const struct time_context *context,
+                        int64_t *time, struct error *error)
+{
+    const char *cursor = words;
     if (is_absolute(cursor, time) || (cursor[0] == '@' && time_parse(cursor + 1, time)))
         return true;
     if ((take_word(&cursor, "now") && (*cursor == '\0' || *cursor == '-')) || *cursor == '+')
         return parse_relative(cursor, context->now, time, error);
-    if (strchr(cursor, '/') != NULL)
-        return FAIL_INPUT(
-            error, "'%.64s' could be day/month or month/day; write it like 2027-03-04", text);
 
     struct named_day day;
     int64_t time_of_day = 0;
-    bool valid = cursor == text_trim(copy.text) && take_day(&cursor, context, &day);
+    bool valid = cursor == words && take_day(&cursor, context, &day);
     bool has_time = valid && time_of_day_scan(&cursor, &time_of_day);
     if (!valid || *cursor != '\0')
-        return FAIL_INPUT(
-            error,
-            "'%.64s' is not a time; write it like '2027-03-30 09:00', 09:00, tomorrow, "
-            "'tue 09:00' or now+2h",
-            text);
+        return fail_as_no_time(text, error);
 
-    int64_t local = day.midnight + time_of_day;
-    if (local <= zone_to_local(context->zone, context->anchor) - MINUTE)
-        local += day.repeat;
+    int64_t local = choose_occurrence(day, time_of_day, context);
     if (has_time)
         return resolve(context->zone, local, time, error);
 
     *time = zone_reach(context->zone, local);
     return true;
+}
+
+bool local_time_parse(const char *text, const struct time_context *context, int64_t *time,
+                      struct error *error)
+{
+    struct phrase copy = phrase_format("%s", text);
+    if (strlen(text) >= sizeof copy.text)
+        return fail_as_no_time(text, error);
+
+    text_lower(copy.text);
+    if (!parse_words(text_trim(copy.text), text, context, time, error))
+        return false;
+
+    /* East of Greenwich, the first day of 1970 begins before the first second of Unix time. */
+    if (*time < 0 && zone_to_local(context->zone, *time) >= 0)
+        *time = 0;
+    return (*time >= 0 && *time <= TIME_LAST) ||
+           FAIL_INPUT(error, "'%.64s' is not between 1970 and 9999", text);
+}
+
+bool local_time_is_ahead_of_now(const char *text)
+{
+    text += strspn(text, " ");
+    if (strncasecmp(text, "now", strlen("now")) == 0)
+        text += strlen("now");
+    return text[strspn(text, " ")] == '+';
 }

@@ -11,10 +11,19 @@ struct time_context {
      * the last Tuesday's. */
     bool looks_back;
     int64_t anchor;
+
+    /* It ends a window that starts at the anchor, so the anchor's own weekday is that very day. */
+    bool is_end;
+
+    /* If not 0, "09:00" is the one nearest to this time, of those from the anchor on. */
+    int64_t near;
 };
 
 bool local_time_parse(const char *text, const struct time_context *context, int64_t *time,
                       struct error *error);
+
+/* Whether it is spelled like now+2h or +2h. */
+bool local_time_is_ahead_of_now(const char *text);
 
 /* The protocol's durations but for a bare number, and Slurm's HH:MM:SS and D-HH[:MM[:SS]]. */
 bool local_duration_parse(const char *text, int64_t *seconds, struct error *error);

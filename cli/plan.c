@@ -2,6 +2,7 @@
 #include "api/batches.h"
 #include "cli.h"
 #include "input.h"
+#include "workloads.h"
 
 enum {
     OFFER_LIMIT = 256,
@@ -37,9 +38,8 @@ static bool read_problem(const cJSON *document, struct problem *problem, struct 
     if (problem->offers == NULL)
         return false;
 
-    problem->workloads = input_list(document, "workloads", input_fields_of("allocate", "workloads"),
-                                    WORKLOAD_LIMIT, error);
-    return problem->workloads != NULL;
+    problem->workloads = json_array();
+    return workloads_read(document, problem->workloads, error);
 }
 
 static cJSON *solve(const struct problem *problem)

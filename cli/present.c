@@ -4,7 +4,7 @@
 #include "cli.h"
 #include "table.h"
 
-static struct phrase moment(const struct cli *cli, int64_t time)
+struct phrase cli_moment(const struct cli *cli, int64_t time)
 {
     return phrase_format("%s %s", zone_format(cli->zone, time, "%a").text,
                          zone_moment(cli->zone, time).text);
@@ -28,11 +28,13 @@ static void add_instance(struct cli *cli, const cJSON *reservation, const cJSON 
     struct buffer line = {0};
     buffer_format(&line, "%s slot %d", json_text(instance, "gpu"),
                   (int)json_integer(instance, "slot"));
-    if (json_flag(instance, "ready")) {
+    if (!json_has(reservation, "id")) {
+        buffer_add(&line, ", as things stand");
+    } else if (json_flag(instance, "ready")) {
         buffer_add(&line, ", ready as ");
         value_describe(json_get(instance, "devices"), cli->zone, &line);
     } else if (json_time(instance, "end") < json_time(reservation, "end")) {
-        buffer_format(&line, ", only until %s", moment(cli, json_time(instance, "end")).text);
+        buffer_format(&line, ", only until %s", cli_moment(cli, json_time(instance, "end")).text);
     } else if (text_equal(state, "active")) {
         buffer_format(
             &line, ", not ready: %s",
@@ -44,6 +46,17 @@ static void add_instance(struct cli *cli, const cJSON *reservation, const cJSON 
     buffer_free(&line);
 }
 
+/* "ended (released)", or "scheduled (in line)". */
+static struct phrase describe_state(const cJSON *reservation)
+{
+    const char *state = json_text(reservation, "state");
+    if (json_has(reservation, "end_reason"))
+        return phrase_format("%s (%s)", state, json_text(reservation, "end_reason"));
+    if (json_has(reservation, "line") && text_equal(state, "scheduled"))
+        return phrase_format("%s (in line)", state);
+    return phrase_format("%s", state);
+}
+
 void present_reservation(struct cli *cli, const cJSON *reply)
 {
     const cJSON *reservation = json_get(reply, "reservation");
@@ -53,9 +66,7 @@ void present_reservation(struct cli *cli, const cJSON *reply)
         buffer_format(out, "Reservation %lld ", (long long)json_integer(reservation, "id"));
     else
         buffer_add(out, "It ");
-    buffer_format(out, "%s %s", dry_run ? "would be" : "is", json_text(reservation, "state"));
-    if (json_has(reservation, "end_reason"))
-        buffer_format(out, " (%s)", json_text(reservation, "end_reason"));
+    buffer_format(out, "%s %s", dry_run ? "would be" : "is", describe_state(reservation).text);
     if (json_flag(reply, "replayed"))
         buffer_add(out, ", from the first request with this key");
     buffer_add(out, dry_run ? ". Nothing was changed.\n" : ".\n");
@@ -65,8 +76,8 @@ void present_reservation(struct cli *cli, const cJSON *reply)
     buffer_format(out, "  %-11s%s%s on %s\n", "profile",
                   count > 1 ? phrase_format("%d x ", (int)count).text : "",
                   json_text(reservation, "profile"), json_text(reservation, "model"));
-    buffer_format(out, "  %-11s%s to %s (%s, %s)\n", "window", moment(cli, window.start).text,
-                  moment(cli, window.end).text, duration_format(window_length(window)).text,
+    buffer_format(out, "  %-11s%s to %s (%s, %s)\n", "window", cli_moment(cli, window.start).text,
+                  cli_moment(cli, window.end).text, duration_format(window_length(window)).text,
                   cli->zone->name);
     JSON_FOR_EACH (instance, json_get(reservation, "instances"))
         add_instance(cli, reservation, instance);
@@ -74,9 +85,7 @@ void present_reservation(struct cli *cli, const cJSON *reply)
     buffer_format(out, "  %-11s%s of %s\n", "held by", json_text(reservation, "user"),
                   json_text(reservation, "tenant"));
     add_fact(cli, "split", json_get(reservation, "compute_instances"));
-    if (json_has(reservation, "lease"))
-        buffer_format(out, "  %-11s%s\n", "lease",
-                      duration_format(json_integer(reservation, "lease")).text);
+    add_fact(cli, "lease", json_get(reservation, "lease"));
     add_fact(cli, "note", json_get(reservation, "note"));
     if (text_equal(json_text(reservation, "state"), "displaced"))
         buffer_format(
@@ -85,15 +94,37 @@ void present_reservation(struct cli *cli, const cJSON *reply)
             cli->program, (long long)json_integer(reservation, "id"));
 }
 
+void present_reservations(struct cli *cli, const cJSON *reply)
+{
+    cJSON *rows = cJSON_Duplicate(json_get(reply, "reservations"), true);
+    JSON_FOR_EACH (row, rows)
+        cJSON_ReplaceItemInObjectCaseSensitive(row, "state",
+                                               cJSON_CreateString(describe_state(row).text));
+
+    if (json_count(rows) > 0)
+        rows_print(rows, "id tenant user state profile start end instances note", cli->zone,
+                   &cli->out);
+    else if (cli_option(cli, "state") == NULL)
+        cli_say(cli, "there are no live reservations; --state all shows past ones too");
+    else
+        cli_say(cli, "there are no such reservations");
+    cJSON_Delete(rows);
+}
+
 /* The window that a batch was given, from any of its members. */
-static void add_batch_window(struct cli *cli, const cJSON *rows)
+static void add_batch_window(struct cli *cli, const cJSON *reply, const cJSON *rows)
 {
     const cJSON *reservation = json_get(json_first(rows), "reservation");
-    if (reservation != NULL)
-        buffer_format(&cli->out, "%s from %s to %s (%s).\n",
-                      json_has(reservation, "id") ? "Booked" : "Nothing was booked. It would be",
-                      moment(cli, json_time(reservation, "start")).text,
-                      moment(cli, json_time(reservation, "end")).text, cli->zone->name);
+    if (reservation == NULL)
+        return;
+
+    const char *outcome =
+        json_has(reservation, "id") ? "Booked" : "Nothing was booked. It would be";
+    if (json_flag(reply, "replayed"))
+        outcome = "Nothing new was booked. The first request with this key got these,";
+    buffer_format(&cli->out, "%s from %s to %s (%s).\n", outcome,
+                  cli_moment(cli, json_time(reservation, "start")).text,
+                  cli_moment(cli, json_time(reservation, "end")).text, cli->zone->name);
 }
 
 void present_allocation(struct cli *cli, const cJSON *reply)
@@ -111,7 +142,7 @@ void present_allocation(struct cli *cli, const cJSON *reply)
     if (json_has(reply, "exact"))
         buffer_add(&cli->out, json_flag(reply, "exact") ? "No choice serves more slices.\n"
                                                         : "A better choice may exist.\n");
-    add_batch_window(cli, rows);
+    add_batch_window(cli, reply, rows);
     add_fact(cli, "rejected", json_get(reply, "workloads_rejected"));
 }
 
@@ -154,7 +185,7 @@ void present_sharing(struct cli *cli, const cJSON *reply)
                       json_text(equal, "profile"), 100 * json_number(equal, "min_performance"));
     else
         buffer_add(&cli->out, "No equal split would run them all.\n");
-    add_batch_window(cli, json_get(reply, "jobs"));
+    add_batch_window(cli, reply, json_get(reply, "jobs"));
 }
 
 static void add_amount(struct table *table, const cJSON *value, bool is_duration,
@@ -210,9 +241,13 @@ void present_utilization(struct cli *cli, const cJSON *reply)
             add_share(&table, states[i], json_number(reply, states[i]),
                       json_number(reply, "capacity"));
         table_print(&table, &cli->out);
-        buffer_add(&cli->out, "\n");
+    }
+    if (json_count(json_get(reply, "rows")) == 0) {
+        cli_say(cli, "nothing was allocated in this period");
+        return;
     }
 
+    buffer_add(&cli->out, json_has(reply, "capacity") ? "\n" : "");
     table = (struct table){0};
     table_header(&table, phrase_format("%s slice-hours of_allocated",
                                        text_or(cli_option(cli, "by"), "tenant"))
@@ -237,8 +272,8 @@ void present_impact(struct cli *cli, const cJSON *reply)
         buffer_add(&cli->out, "Nothing was changed. The window would run ");
     if (json_has(reply, "start"))
         buffer_format(&cli->out, "from %s to %s (%s).\n",
-                      moment(cli, json_time(reply, "start")).text,
-                      moment(cli, json_time(reply, "end")).text, cli->zone->name);
+                      cli_moment(cli, json_time(reply, "start")).text,
+                      cli_moment(cli, json_time(reply, "end")).text, cli->zone->name);
     else
         buffer_format(&cli->out, "%s is %s.\n", cli_option(cli, "gpu"),
                       json_has(reply, "ended") ? "down" : "drained");
@@ -268,12 +303,13 @@ void present_import(struct cli *cli, const cJSON *reply)
 void present_check(struct cli *cli, const cJSON *reply)
 {
     const cJSON *problems = json_get(reply, "problems");
+    long long reservations = json_integer(reply, "reservations");
+    long long events = json_integer(reply, "events");
     JSON_FOR_EACH (problem, problems)
         add_fact(cli, "problem", problem);
-    buffer_format(&cli->out, "%s: %lld reservations and %lld events were checked.\n",
+    buffer_format(&cli->out, "%s: %lld reservation%s and %lld event%s were checked.\n",
                   json_count(problems) == 0 ? "The ledger is sound" : "The ledger has problems",
-                  (long long)json_integer(reply, "reservations"),
-                  (long long)json_integer(reply, "events"));
+                  reservations, text_plural(reservations), events, text_plural(events));
 }
 
 void present_metrics(struct cli *cli, const cJSON *reply)
@@ -289,7 +325,7 @@ void present_metrics(struct cli *cli, const cJSON *reply)
 void present_hello(struct cli *cli, const cJSON *reply)
 {
     buffer_format(&cli->out, "migbook %s, at %s (%s)%s\n", json_text(reply, "version"),
-                  moment(cli, json_time(reply, "now")).text, cli->zone->name,
+                  cli_moment(cli, json_time(reply, "now")).text, cli->zone->name,
                   json_flag(reply, "simulated") ? " on a simulated clock" : "");
     add_fact(cli, "user", json_get(reply, "user"));
     add_fact(cli, "admin", json_get(reply, "admin"));
@@ -300,8 +336,8 @@ void present_hello(struct cli *cli, const cJSON *reply)
 void present_done(struct cli *cli, const cJSON *reply)
 {
     if (json_has(reply, "now"))
-        buffer_format(&cli->out, "It is now %s (%s).\n", moment(cli, json_time(reply, "now")).text,
-                      cli->zone->name);
+        buffer_format(&cli->out, "It is now %s (%s).\n",
+                      cli_moment(cli, json_time(reply, "now")).text, cli->zone->name);
     else
         buffer_add(&cli->out, "Done.\n");
 }

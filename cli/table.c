@@ -94,6 +94,12 @@ static bool is_time_field(const char *name)
     return name != NULL && text_choice(name, names, LENGTH(names)) >= 0;
 }
 
+static bool is_duration_field(const char *name)
+{
+    static const char *const names[] = {"max_duration", "max_ahead", "lease"};
+    return text_choice(name, names, LENGTH(names)) >= 0;
+}
+
 static void describe_object(const cJSON *object, struct buffer *out)
 {
     const char *where = text_or(json_text(object, "gpu"), json_text(object, "profile"));
@@ -112,16 +118,26 @@ void value_describe(const cJSON *value, const struct zone *zone, struct buffer *
         buffer_add(out, local ? zone_moment(zone, time).text : value->valuestring);
     } else if (cJSON_IsArray(value)) {
         JSON_FOR_EACH (item, value) {
-            buffer_add(out, item != value->child ? " " : "");
+            buffer_add(out, item != value->child ? "," : "");
             value_describe(item, zone, out);
         }
     } else if (cJSON_IsObject(value)) {
         describe_object(value, out);
+    } else if (cJSON_IsNumber(value) && zone != NULL && is_duration_field(value->string)) {
+        buffer_add(out, duration_format((int64_t)value->valuedouble).text);
     } else if (cJSON_IsBool(value) && zone != NULL) {
         buffer_add(out, cJSON_IsTrue(value) ? "yes" : "no");
     } else if (value != NULL && !cJSON_IsNull(value)) {
         json_print(out, value);
     }
+}
+
+/* A name such as "used.max_slices" reaches into an object. */
+static const cJSON *cell_of(const cJSON *row, struct phrase name)
+{
+    for (char *rest = name.text; rest != NULL;)
+        row = json_get(row, strsep(&rest, "."));
+    return row;
 }
 
 static const cJSON *first_row(const cJSON *rows)
@@ -142,7 +158,7 @@ void rows_print(const cJSON *rows, const char *columns, const struct zone *zone,
         struct phrase name;
         for (const char *cursor = columns; next_name(&cursor, false, &name);) {
             struct buffer cell = {0};
-            value_describe(json_get(row, name.text), zone, &cell);
+            value_describe(cell_of(row, name), zone, &cell);
             table_cell(&table, "%s", buffer_text(&cell));
             buffer_free(&cell);
         }
@@ -154,7 +170,7 @@ static void print_csv_row(const cJSON *row, const char *columns, struct buffer *
 {
     struct phrase name;
     for (const char *cursor = columns; next_name(&cursor, true, &name);) {
-        const cJSON *value = json_get(row, name.text);
+        const cJSON *value = cell_of(row, name);
         struct buffer cell = {0};
         value_describe(value, NULL, &cell);
         if (row == NULL)

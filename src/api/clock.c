@@ -36,6 +36,9 @@ bool handle_clock_set(struct call *call)
     if (now >= ZONE_KNOWN_UNTIL)
         return REFUSE_INPUT(call, "the clock cannot be set past the year 2199");
 
+    /* Or "now+2h" would move on with the clock. */
+    cJSON_ReplaceItemInObjectCaseSensitive(call->request.fields, "now",
+                                           cJSON_CreateNumber((double)now));
     call->resume = move_clock;
     return true;
 }

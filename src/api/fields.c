@@ -5,9 +5,13 @@
 
 int64_t call_time(const struct call *call, const char *field, int64_t fallback)
 {
-    if (json_text(call->fields, field) != NULL)
-        return call->source.now;
-    return json_integer_or(call->fields, field, fallback);
+    const char *text = json_text(call->fields, field);
+    if (text == NULL)
+        return json_integer_or(call->fields, field, fallback);
+
+    int64_t ahead = 0;
+    time_from_now_parse(text, &ahead);
+    return MINIMUM(call->source.now + ahead, TIME_LAST);
 }
 
 int call_page_limit(const struct call *call)

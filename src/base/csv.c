@@ -1,7 +1,9 @@
 #include "base/csv.h"
 
 #include <string.h>
+#include <strings.h>
 
+#include "base/decimal.h"
 #include "base/text.h"
 
 enum {
@@ -82,6 +84,12 @@ static int find_column(const struct csv_row *row, const char *names, int from)
     return -1;
 }
 
+bool csv_is_called(const char *name, const char *column)
+{
+    const struct csv_row row = {.cells = {.items = (char *[]){(char *)name}, .count = 1}};
+    return find_column(&row, column, 0) >= 0;
+}
+
 /* How near a row came to being the header, for the message if none is. */
 struct nearest {
     int found;
@@ -107,6 +115,8 @@ static bool take_header(struct csv *csv, const char *const *columns, struct erro
 {
     csv->header = csv->row;
     csv->row = (struct csv_row){0};
+    csv->body = csv->cursor;
+    csv->surveys = NEW_ARRAY(struct csv_survey, csv->header.cells.count);
     for (; *columns != NULL; columns++) {
         int column = find_column(&csv->header, *columns, 0);
         const char *name = csv->header.cells.items[column];
@@ -136,6 +146,9 @@ bool csv_open(struct csv *csv, const char *text, const char *const *columns, str
 {
     struct nearest best = {0};
     *csv = (struct csv){0};
+    if (text[strspn(text, " \t\n")] == '\0')
+        return FAIL_INPUT(error, "it is empty");
+
     for (const char *separator = ",;\t|"; *separator != '\0'; separator++) {
         csv_close(csv);
         *csv = (struct csv){.cursor = text, .separator = *separator};
@@ -159,12 +172,35 @@ static bool carries_no_data(const struct csv *csv)
     return row->cells.count == csv->header.cells.count;
 }
 
+static bool is_total(const struct csv_row *row)
+{
+    static const char *const labels[] = {"total", "totals", "subtotal", "grand total", "sum"};
+    char **first = row->cells.items;
+    while ((*first)[0] == '\0')
+        first++;
+
+    for (int i = 0; i < LENGTH(labels); i++)
+        if (text_equal_loosely(*first, labels[i]))
+            return true;
+    return false;
+}
+
+static bool read_data_row(struct csv *csv)
+{
+    while (read_row(csv)) {
+        if (carries_no_data(csv))
+            continue;
+        if (!is_total(&csv->row))
+            return true;
+        csv->total_line = csv->row.line;
+    }
+    return false;
+}
+
 bool csv_next(struct csv *csv)
 {
-    do {
-        if (!read_row(csv))
-            return false;
-    } while (carries_no_data(csv));
+    if (!read_data_row(csv))
+        return false;
 
     /* An unquoted separator has shifted the cells, and no guess at them would be safe. */
     if (csv->row.cells.count > csv->header.cells.count)
@@ -186,6 +222,8 @@ void csv_close(struct csv *csv)
     clear_row(&csv->row);
     VECTOR_FREE(&csv->header.cells);
     VECTOR_FREE(&csv->row.cells);
+    free(csv->surveys);
+    csv->surveys = NULL;
 }
 
 bool csv_has_column(const struct csv *csv, const char *column)
@@ -199,30 +237,77 @@ const char *csv_text(const struct csv *csv, const char *column)
     return index >= 0 && index < csv->row.cells.count ? csv->row.cells.items[index] : "";
 }
 
-static bool could_mark_thousands(const char *text, const char *mark)
+/* The decimal mark that the column's other numbers show: 0 if none does, or if they disagree. */
+static char survey_column(const struct csv *csv, int column)
 {
-    return text[0] != '0' && mark - text <= 3 && strspn(mark + 1, "0123456789") == 3;
+    struct csv other = {.cursor = csv->body, .separator = csv->separator};
+    bool points = false;
+    bool commas = false;
+    while (read_row(&other)) {
+        const char *cell = column < other.row.cells.count ? other.row.cells.items[column] : "";
+        double number = 0;
+        bool with_point = decimal_parse(cell, '.', &number);
+        bool with_comma = decimal_parse(cell, ',', &number);
+        points |= with_point && !with_comma;
+        commas |= with_comma && !with_point;
+    }
+    csv_close(&other);
+
+    if (points == commas)
+        return '\0';
+    return points ? '.' : ',';
+}
+
+/* For a number such as 1.200. Where semicolons separate, that is because the comma is the decimal
+ * mark, so its own comma is believed; elsewhere, its own point. */
+static char decimal_mark_for(const struct csv *csv, const char *column, const char *text)
+{
+    int index = find_column(&csv->header, column, 0);
+    struct csv_survey *survey = &csv->surveys[index];
+    if (!survey->done)
+        *survey = (struct csv_survey){true, survey_column(csv, index)};
+    if (survey->decimal_mark != '\0')
+        return survey->decimal_mark;
+
+    char usual = csv->separator == ';' ? ',' : '.';
+    if (strchr(text, usual) == NULL)
+        return '\0';
+    return usual;
+}
+
+/* Under min_memory_gb, "18.5 GB" is "18.5". */
+static void drop_unit(char *cell, const char *column)
+{
+    struct phrase name = phrase_format("%.*s", (int)strcspn(column, "|"), column);
+    const char *unit = strrchr(name.text, '_');
+    char *letters = cell + strspn(cell, "0123456789., ");
+    if (unit != NULL && letters > cell && strcasecmp(letters, unit + 1) == 0) {
+        *letters = '\0';
+        text_trim(cell);
+    }
 }
 
 bool csv_number(const struct csv *csv, const char *column, double *out, struct error *error)
 {
-    const char *text = csv_text(csv, column);
+    char text[NAME_SIZE];
     int name_length = (int)strcspn(column, "|");
+    TEXT_COPY(text, csv_text(csv, column));
     if (text[0] == '\0')
         return FAIL_INPUT(error, "'%.*s' is empty", name_length, column);
+    drop_unit(text, column);
 
-    struct phrase number = phrase_format("%s", text);
-    char *comma = strchr(number.text, ',');
-    /* Where semicolons separate, that is because the comma is the decimal mark. */
-    if (comma != NULL && csv->separator != ';' && could_mark_thousands(number.text, comma))
-        return FAIL_INPUT(error,
-                          "the comma in %.*s '%.32s' may mark thousands or decimals; write the "
-                          "number without it, or with a point",
-                          name_length, column, text);
-    if (comma != NULL)
-        *comma = '.';
-    return (strlen(text) < sizeof number.text && text_to_number(number.text, out)) ||
-           FAIL_INPUT(error, "%.*s '%.32s' is not a plain number", name_length, column, text);
+    double other = 0;
+    if (!decimal_parse(text, '.', out))
+        return decimal_parse(text, ',', out) ||
+               FAIL_INPUT(error, "%.*s '%.32s' is not a plain number", name_length, column, text);
+    if (!decimal_parse(text, ',', &other) || other == *out)
+        return true;
+
+    char mark = decimal_mark_for(csv, column, text);
+    if (mark != '\0')
+        return decimal_parse(text, mark, out);
+    return FAIL_INPUT(error, "%.*s '%.32s' could have decimals or thousands; write %.4f or %.0f",
+                      name_length, column, text, MINIMUM(*out, other), MAXIMUM(*out, other));
 }
 
 void csv_add_text(struct buffer *out, const char *text)

@@ -9,13 +9,21 @@ struct csv_row {
     int line;
 };
 
+struct csv_survey {
+    bool done;
+    char decimal_mark;
+};
+
 struct csv {
+    const char *body; /* What follows the header. */
     const char *cursor;
     int line;
     char separator;
     struct csv_row header;
     struct csv_row row;
-    struct error error; /* Why reading stopped, unless its status is STATUS_OK. */
+    struct csv_survey *surveys; /* By column, each made when a number first needs it. */
+    int total_line;             /* The last row that was passed over as a total, or 0. */
+    struct error error;         /* Why reading stopped, unless its status is STATUS_OK. */
 };
 
 /* Finds the header: the first row, with commas, semicolons, tabs or bars, that names every one of
@@ -23,7 +31,7 @@ struct csv {
  * are ignored. `text` is borrowed. Close the reader even if this fails. */
 bool csv_open(struct csv *csv, const char *text, const char *const *columns, struct error *error);
 
-/* Steps to the next row, past empty rows, comments and repeated headers. */
+/* Steps to the next row, past empty rows, comments, repeated headers and totals. */
 bool csv_next(struct csv *csv);
 
 /* After `csv_next` returned false: whether that was the end, and not a damaged row. */
@@ -33,10 +41,14 @@ void csv_close(struct csv *csv);
 
 bool csv_has_column(const struct csv *csv, const char *column);
 
+/* Whether a header's cell would be taken for `column`. */
+bool csv_is_called(const char *name, const char *column);
+
 /* The current row's cell, or "" if there is none. */
 const char *csv_text(const struct csv *csv, const char *column);
 
-/* A comma is taken as a decimal mark, unless it could also be marking thousands. */
+/* With either decimal mark. 1.200 is read as the rest of its column shows, and else refused if its
+ * mark is not the one that goes with the table's separator. */
 bool csv_number(const struct csv *csv, const char *column, double *out, struct error *error);
 
 /* Quotes where needed. Text that a spreadsheet would run as a formula gets a leading '. */

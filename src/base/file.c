@@ -55,16 +55,35 @@ static bool convert(struct buffer *bytes, const char *encoding)
     return whole;
 }
 
-static void normalize(struct buffer *text)
+/* The length of what an editor, a terminal or a chat left at `at`, and is no part of the text. */
+static size_t litter_length(const char *at, bool begins_line)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    static const char no_break_space[] = "\xC2\xA0";
     static const char end_of_file[] = "\x1A";
+    static const char colour[] = "\x1B[";
+
+    if (text_starts_with(at, byte_order_mark))
+        return strlen(byte_order_mark);
+    if (text_equal(at, end_of_file))
+        return strlen(end_of_file);
+    if (begins_line && text_starts_with(at, "```"))
+        return strcspn(at, "\r\n");
+    if (!text_starts_with(at, colour))
+        return 0;
+
+    size_t length = strlen(colour) + strspn(at + strlen(colour), "0123456789;");
+    return at[length] == 'm' || at[length] == 'K' ? length + 1 : 0;
+}
+
+static void normalize(struct buffer *text)
+{
+    static const char no_break_space[] = "\xC2\xA0";
 
     size_t length = 0;
-    for (const char *at = buffer_text(text); *at != '\0' && strcmp(at, end_of_file) != 0; at++) {
-        if (text_starts_with(at, byte_order_mark)) {
-            at += 2;
+    for (const char *at = buffer_text(text); *at != '\0'; at++) {
+        size_t litter = litter_length(at, length == 0 || text->bytes[length - 1] == '\n');
+        if (litter > 0) {
+            at += litter - 1;
         } else if (text_starts_with(at, no_break_space)) {
             text->bytes[length++] = ' ';
             at++;
@@ -90,11 +109,16 @@ bool file_decode_text(const char *path, struct buffer *text, struct error *error
     return true;
 }
 
+const char *file_name(const char *path)
+{
+    return text_equal(path, "-") ? "standard input" : path;
+}
+
 bool file_read_text(const char *path, struct buffer *text, struct error *error)
 {
     if (text_equal(path, "-"))
-        return read_all(stdin, "standard input", text, error) &&
-               file_decode_text("standard input", text, error);
+        return read_all(stdin, file_name(path), text, error) &&
+               file_decode_text(file_name(path), text, error);
 
     FILE *file = fopen(path, "rbe");
     if (file == NULL)

@@ -8,10 +8,14 @@
 #define FILE_LIMIT ((size_t)256 << 20)
 
 /* Reads `path`, or standard input for "-", into UTF-8 with plain newlines and no byte order
- * mark. UTF-16 and Windows-1252 are converted, and no-break spaces become spaces. */
+ * mark, colour codes or Markdown fences. UTF-16 and Windows-1252 are converted, and no-break spaces
+ * become spaces. */
 bool file_read_text(const char *path, struct buffer *text, struct error *error);
 
-/* The same for bytes that are already in `text`. `path` is for the error. */
+/* What a message calls `path`. */
+const char *file_name(const char *path);
+
+/* Like `file_read_text`, for bytes that are already in `text`. `path` is for the error. */
 bool file_decode_text(const char *path, struct buffer *text, struct error *error);
 
 /* Replaces `path` in one step, durably. The umask applies to `mode`. */

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
-
 void options_add(struct options *options, const struct option *table)
 {
     for (; table->name != NULL; table++)
@@ -51,6 +49,25 @@ static struct option *find_option(const struct options *options, const char *wor
     return NULL;
 }
 
+static bool fail_unknown(const struct options *options, const char *given, struct error *error)
+{
+    struct buffer meant = {0};
+    FOR_EACH (option, &options->table) {
+        struct phrase spelling = option_spelling(option->name);
+        bool shortened = strlen(given) > strlen("--x") && text_starts_with(spelling.text, given);
+        if (shortened || text_resembles(given, spelling.text))
+            buffer_join(&meant, " or ", spelling.text);
+    }
+
+    if (meant.length > 0)
+        error_set(error, STATUS_BAD_REQUEST, "there is no option %s here; did you mean %s?", given,
+                  meant.bytes);
+    else
+        error_set(error, STATUS_BAD_REQUEST, "there is no option %s here; see --help", given);
+    buffer_free(&meant);
+    return false;
+}
+
 static bool take_option(struct options *options, char ***cursor, struct error *error)
 {
     const char *word = **cursor;
@@ -60,7 +77,7 @@ static bool take_option(struct options *options, char ***cursor, struct error *e
     /* Only the name is quoted, since the value may be a secret. */
     int length = word[1] == '-' ? (int)strcspn(word, "=") : 2;
     if (option == NULL)
-        return FAIL_INPUT(error, "there is no option %.*s here; see --help", length, word);
+        return fail_unknown(options, phrase_format("%.*s", length, word).text, error);
     if (option->value != NULL)
         return FAIL_INPUT(error, "%.*s is given twice", length, word);
 
@@ -68,6 +85,12 @@ static bool take_option(struct options *options, char ***cursor, struct error *e
         option->value = "true";
         return attached == NULL || FAIL_INPUT(error, "%.*s takes no value", length, word);
     }
+
+    /* In `--note --dry-run` the note was forgotten, and the request must not be made for real. */
+    const char *next = attached == NULL ? (*cursor)[1] : NULL;
+    if (next != NULL && text_starts_with(next, "--") && options_find(options, next + 2) != NULL)
+        return FAIL_INPUT(error, "%s needs a value before %s", word, next);
+
     option->value = attached != NULL ? attached : *++*cursor;
     if (option->value == NULL)
         options->unfinished = option;
@@ -105,11 +128,12 @@ const char *options_get(const struct options *options, const char *name)
     return option != NULL ? option->value : NULL;
 }
 
-void option_spell(const char *name, struct buffer *out)
+struct phrase option_spelling(const char *name)
 {
-    buffer_add(out, "--");
-    for (; *name != '\0'; name++)
-        buffer_add_char(out, (char)(*name == '_' ? '-' : *name));
+    struct phrase spelling = phrase_format("--%s", name);
+    for (char *underscore; (underscore = strchr(spelling.text, '_')) != NULL;)
+        *underscore = '-';
+    return spelling;
 }
 
 void examples_describe(const char *program, const char *examples, struct buffer *out)
@@ -131,7 +155,7 @@ void options_describe(const struct options *options, int first, int end, struct 
             buffer_format(out, "  -%c, ", option->letter);
         else
             buffer_add(out, "      ");
-        option_spell(option->name, out);
+        buffer_add(out, option_spelling(option->name).text);
         if (option->placeholder != NULL)
             buffer_format(out, " %s", option->placeholder);
 

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 struct option {
     const char *name; /* In a name, '_' and '-' are the same. */
@@ -39,4 +40,4 @@ void options_describe(const struct options *options, int first, int end, struct 
 void examples_describe(const char *program, const char *examples, struct buffer *out);
 
 /* "--dry-run" for dry_run. */
-void option_spell(const char *name, struct buffer *out);
+struct phrase option_spelling(const char *name);

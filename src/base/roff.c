@@ -65,20 +65,16 @@ void roff_entry(struct buffer *out, const char *term, const char *text)
 
 static void add_option(struct buffer *out, const struct option *option)
 {
-    struct buffer spelling = {0};
-    if (option->letter != '\0')
-        buffer_format(&spelling, "-%c, ", option->letter);
-    option_spell(option->name, &spelling);
-
     buffer_add(out, ".TP\n\\fB");
-    add_text(out, spelling.bytes);
+    if (option->letter != '\0')
+        buffer_format(out, "\\-%c, ", option->letter);
+    add_text(out, option_spelling(option->name).text);
     if (option->placeholder != NULL) {
         buffer_add(out, " \\fI");
         add_text(out, option->placeholder);
     }
     buffer_add(out, "\\fR\n");
     add_line(out, option->help);
-    buffer_free(&spelling);
 }
 
 void roff_options(struct buffer *out, const struct options *options, int first, int end)

@@ -45,6 +45,29 @@ bool text_equal_loosely(const char *a, const char *b)
     }
 }
 
+/* Whether at most `slips` letters were added, left out, changed or swapped with a neighbour. */
+static bool is_within(const char *a, const char *b, int slips)
+{
+    while (*a != '\0' && tolower((unsigned char)*a) == tolower((unsigned char)*b)) {
+        a++;
+        b++;
+    }
+    if (*a == '\0' || *b == '\0')
+        return strlen(a) + strlen(b) <= (size_t)slips;
+    if (slips-- == 0)
+        return false;
+
+    bool swapped = a[0] == b[1] && a[1] == b[0];
+    return is_within(a + 1, b, slips) || is_within(a, b + 1, slips) ||
+           is_within(a + 1, b + 1, slips) || (swapped && is_within(a + 2, b + 2, slips));
+}
+
+bool text_resembles(const char *typed, const char *word)
+{
+    const size_t long_word = 7;
+    return is_within(typed, word, strlen(word) >= long_word ? 2 : 1);
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -26,6 +26,9 @@ bool text_equal(const char *a, const char *b);
 /* Ignores letter case and all but letters and digits: "Min memory (GB)" is "min_memory_gb". */
 bool text_equal_loosely(const char *a, const char *b);
 
+/* Whether `typed` could be a slip for `word`. */
+bool text_resembles(const char *typed, const char *word);
+
 bool text_starts_with(const char *text, const char *prefix);
 
 /* The index of `text` among `choices`, or -1. */

@@ -213,6 +213,13 @@ bool duration_parse(const char *text, int64_t *seconds)
     return cursor != text && *cursor == '\0' && *seconds <= TIME_LAST;
 }
 
+bool time_from_now_parse(const char *text, int64_t *seconds)
+{
+    *seconds = 0;
+    return text_equal(text, "now") ||
+           (text_starts_with(text, "now+") && duration_parse(text + strlen("now+"), seconds));
+}
+
 struct phrase duration_format(int64_t seconds)
 {
     struct phrase phrase = {"0s"};

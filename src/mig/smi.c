@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <regex.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -17,6 +18,8 @@ enum line_kind {
     LINE_PROFILE,
     LINE_PLACEMENTS,
     LINE_BARE_ROW,
+    LINE_COMPLAINT,
+    LINE_OTHER_ROW,
     LINE_FRAME,
     LINE_KIND_COUNT,
 };
@@ -24,7 +27,7 @@ enum line_kind {
 /* Column widths vary by driver, so only the order of things counts. The first match wins. */
 static const char *const patterns[LINE_KIND_COUNT] = {
     [LINE_GPU] = "^GPU" BLANK "+" NUMBER ":(.+)\\(UUID:" BLANK "*([^) ]+)" BLANK "*\\)",
-    [LINE_BROKEN_GPU] = "^GPU" BLANK "+[0-9]+:",
+    [LINE_BROKEN_GPU] = "^GPU" BLANK "+[0-9]{1,3}(:|$)",
     [LINE_DEVICE] = "^MIG" BLANK ".*Device",
     [LINE_PROFILE] =
         "^\\|" BLANK "*" NUMBER BLANK "+MIG" BLANK "+([^[:space:]]+)" BLANK "+" NUMBER BLANK
@@ -32,6 +35,9 @@ static const char *const patterns[LINE_KIND_COUNT] = {
     [LINE_PLACEMENTS] = "^GPU" BLANK "+" NUMBER BLANK "+Profile" BLANK "+ID" BLANK "+" NUMBER BLANK
                         "+Placements?" BLANK "*:" BLANK "*\\{([0-9, ]+)\\}:" NUMBER,
     [LINE_BARE_ROW] = "^" NUMBER ",([^,]+)," BLANK "*(GPU-[-0-9a-f]+)$",
+    [LINE_COMPLAINT] = "^(Unable to (determine|detect)|Failed to initialize|NVIDIA-SMI has failed|"
+                       "No devices were found)|\\[(GPU is lost|Unknown Error)\\]",
+    [LINE_OTHER_ROW] = "^" NUMBER ",",
     [LINE_FRAME] = "^[|+]",
 };
 
@@ -55,6 +61,8 @@ struct parser {
     struct smi_listing *listing;
     VECTOR(struct table) tables;
     struct buffer rest; /* The lines that no pattern knows, in their places: perhaps a CSV. */
+    int line;
+    int stray_row; /* The first line that is a row, but could be read only under a header. */
     struct error *error;
 };
 
@@ -91,6 +99,16 @@ bool profile_from_name(const char *name, struct profile *profile)
     return true;
 }
 
+static bool is_uuid(const char *text)
+{
+    const char *shape = "GPU-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    for (; *shape != '\0'; shape++, text++)
+        if (*shape == 'x' ? !isxdigit((unsigned char)*text)
+                          : toupper((unsigned char)*text) != *shape)
+            return false;
+    return *text == '\0';
+}
+
 /* The same GPU twice, as in both kinds of listing, is one GPU. */
 static struct smi_gpu *add_gpu(struct parser *parser, int index, const char *product,
                                const char *uuid)
@@ -104,15 +122,23 @@ static struct smi_gpu *add_gpu(struct parser *parser, int index, const char *pro
         error_set(parser->error, STATUS_BAD_REQUEST, "a node has at most %d GPUs", SMI_GPU_LIMIT);
         return NULL;
     }
-    if (strncasecmp(uuid, "GPU-", 4) != 0 || product[0] == '\0') {
-        error_set(parser->error, STATUS_BAD_REQUEST, "a GPU needs a name, and a UUID like GPU-...");
+    if (!is_uuid(uuid)) {
+        error_set(parser->error, STATUS_BAD_REQUEST,
+                  "'%.64s' is not a GPU's whole UUID, which is GPU- and 32 digits in five groups; "
+                  "was it cut short?",
+                  uuid);
+        return NULL;
+    }
+    if (product[0] == '\0') {
+        error_set(parser->error, STATUS_BAD_REQUEST, "GPU %d has no name", index);
         return NULL;
     }
 
     struct smi_gpu *gpu = &listing->gpus[listing->count++];
     *gpu = (struct smi_gpu){.index = index};
     TEXT_COPY(gpu->product, product);
-    TEXT_COPY(gpu->uuid, uuid);
+    snprintf(gpu->uuid, sizeof gpu->uuid, "GPU-%s", uuid + strlen("GPU-"));
+    text_lower(gpu->uuid + strlen("GPU-"));
     return gpu;
 }
 
@@ -192,8 +218,8 @@ static bool read_line(struct parser *parser, const char *line)
     while (kind < LINE_KIND_COUNT &&
            regexec(&parser->expressions[kind], line, GROUP_LIMIT, match.groups, 0) != 0)
         kind++;
-    buffer_format(&parser->rest, "%s\n",
-                  kind == LINE_KIND_COUNT || kind == LINE_BARE_ROW ? line : "");
+    bool maybe_csv = kind == LINE_KIND_COUNT || kind == LINE_BARE_ROW || kind == LINE_OTHER_ROW;
+    buffer_format(&parser->rest, "%s\n", maybe_csv ? line : "");
 
     switch (kind) {
     case LINE_GPU:
@@ -209,6 +235,14 @@ static bool read_line(struct parser *parser, const char *line)
         return read_profile(parser, &match);
     case LINE_PLACEMENTS:
         return read_placements(parser, &match);
+    case LINE_COMPLAINT:
+        if (listing->complaint_count++ == 0)
+            TEXT_COPY(listing->first_complaint, line);
+        return true;
+    case LINE_OTHER_ROW:
+        if (parser->stray_row == 0)
+            parser->stray_row = parser->line;
+        return true;
     default:
         return true;
     }
@@ -219,30 +253,36 @@ static bool read_lines(struct parser *parser, const char *text)
     const size_t line_limit = 4096;
     char *copy = text_duplicate(text);
     bool valid = true;
-    int number = 0;
     for (char *rest = copy; rest != NULL && valid;) {
         char *line = text_trim(strsep(&rest, "\n"));
-        number++;
+        parser->line++;
         valid = strlen(line) <= line_limit
                     ? read_line(parser, line)
                     : FAIL_INPUT(parser->error, "it is too long to be nvidia-smi's");
     }
     free(copy);
-    return valid || FAIL_AT(parser->error, "line %d", number);
+    return valid || FAIL_AT(parser->error, "line %d", parser->line);
 }
 
 static bool read_row(struct parser *parser, const struct csv *csv)
 {
-    int64_t index = 0;
-    if (!text_to_integer(csv_text(csv, "index"), &index) || index < 0 || index > UINT16_MAX)
+    double index = 0;
+    if (!csv_number(csv, "index", &index, parser->error))
+        return false;
+    if (index < 0 || index > UINT16_MAX || index != (int)index)
         return FAIL_INPUT(parser->error, "the index is not a whole number");
 
     struct smi_gpu *gpu =
         add_gpu(parser, (int)index, csv_text(csv, "name|gpu_name"), csv_text(csv, "uuid|gpu_uuid"));
+    if (gpu == NULL)
+        return false;
+
     const char *mode = csv_text(csv, "mig.mode.current");
-    if (gpu != NULL && mode[0] != '\0')
-        gpu->mode = strcasecmp(mode, "Enabled") == 0 ? MIG_ON : MIG_OFF;
-    return gpu != NULL;
+    if (text_equal_loosely(mode, "Enabled"))
+        gpu->mode = MIG_ON;
+    else if (text_equal_loosely(mode, "Disabled") || text_equal_loosely(mode, "[N/A]"))
+        gpu->mode = MIG_OFF;
+    return true;
 }
 
 /* A row of one cell is a message, such as "No MIG-enabled devices found." */
@@ -257,6 +297,10 @@ static bool read_query(struct parser *parser)
             valid = csv.row.cells.count == 1 || read_row(parser, &csv) ||
                     FAIL_AT(parser->error, "line %d", csv.row.line);
         valid = valid && csv_finished(&csv, parser->error);
+    } else if (parser->stray_row != 0 && parser->listing->count > 0) {
+        valid = FAIL_INPUT(parser->error,
+                           "line %d is not an index, a name and a UUID; was it cut short?",
+                           parser->stray_row);
     }
     csv_close(&csv);
     return valid;
@@ -299,10 +343,22 @@ static bool attach_tables(struct parser *parser)
     return true;
 }
 
+static bool check_not_empty(const struct smi_listing *listing, struct error *error)
+{
+    if (listing->count > 0)
+        return true;
+    if (listing->complaint_count > 0)
+        return FAIL_INPUT(error, "it lists no GPU, since nvidia-smi failed: %s",
+                          listing->first_complaint);
+    return FAIL_INPUT(error, "it lists no GPU with an index, a name and a UUID. Give the output of "
+                             "'nvidia-smi -L', or of '" SMI_QUERY "'");
+}
+
 bool smi_parse(const char *text, struct smi_listing *listing, struct error *error)
 {
     struct parser parser = {.listing = listing, .error = error};
     listing->count = 0;
+    listing->complaint_count = 0;
     for (int i = 0; i < LINE_KIND_COUNT; i++) {
         int result = regcomp(&parser.expressions[i], patterns[i], REG_EXTENDED | REG_ICASE);
         if (result == REG_ESPACE)
@@ -310,13 +366,8 @@ bool smi_parse(const char *text, struct smi_listing *listing, struct error *erro
         INVARIANT(result == 0);
     }
 
-    bool valid =
-        read_lines(&parser, text) && read_query(&parser) &&
-        (listing->count > 0 ||
-         FAIL_INPUT(error, "it lists no GPU with an index, a name and a UUID. Give the output "
-                           "of 'nvidia-smi -L', or of 'nvidia-smi "
-                           "--query-gpu=index,name,uuid --format=csv'")) &&
-        attach_tables(&parser);
+    bool valid = read_lines(&parser, text) && read_query(&parser) &&
+                 check_not_empty(listing, error) && attach_tables(&parser);
 
     for (int i = 0; i < LINE_KIND_COUNT; i++)
         regfree(&parser.expressions[i]);

@@ -4,6 +4,8 @@
 
 #include "mig/model.h"
 
+#define SMI_QUERY "nvidia-smi --query-gpu=index,name,uuid,mig.mode.current --format=csv"
+
 enum {
     SMI_GPU_LIMIT = 64
 };
@@ -25,6 +27,8 @@ struct smi_gpu {
 struct smi_listing {
     int count;
     struct smi_gpu gpus[SMI_GPU_LIMIT];
+    int complaint_count; /* Lines in which nvidia-smi says that it could not read a GPU. */
+    char first_complaint[2 * NAME_SIZE];
 };
 
 bool smi_parse(const char *text, struct smi_listing *listing, struct error *error);

@@ -7,10 +7,6 @@
 #include "base/time_text.h"
 #include "wire/request.h"
 
-enum {
-    CURVE_LIMIT = 64
-};
-
 #define REFUSE(error, ...) (error_set(error, STATUS_BAD_REQUEST, __VA_ARGS__), (cJSON *)NULL)
 
 static cJSON *check_text(const struct field *field, const cJSON *value, struct error *error)
@@ -64,6 +60,8 @@ static cJSON *check_time(const struct field *field, const cJSON *value, struct e
         return cJSON_CreateString(text);
 
     int64_t time = 0;
+    if (text != NULL && time_from_now_parse(text, &time))
+        return cJSON_CreateString(phrase_format("now+%lld", (long long)time).text);
     if (text != NULL && time_parse(text, &time))
         return cJSON_CreateNumber((double)time);
     if (cJSON_IsNumber(value) && value->valuedouble >= 0 && value->valuedouble <= (double)TIME_LAST)

@@ -13,6 +13,7 @@ enum {
     PROTOCOL_VERSION = 1,
     PAGE_DEFAULT = 1000,
     PAGE_LIMIT = 10000,
+    CURVE_LIMIT = 64, /* Profiles in a job's curve. */
 };
 
 enum field_type {
@@ -23,7 +24,7 @@ enum field_type {
     FIELD_FLAG,
     FIELD_INTEGER,
     FIELD_NUMBER,
-    FIELD_TIME,  /* Becomes Unix seconds, or stays "now". */
+    FIELD_TIME,  /* Becomes Unix seconds, or stays "now" or "now+SECONDS". */
     FIELD_START, /* The same, or "asap". */
     FIELD_DURATION,
     FIELD_OBJECT,

@@ -13,9 +13,8 @@ static const char *const columns[] = {"name|job", "size", NULL};
 static void check_written(const char *cell)
 {
     struct buffer table = {0};
-    buffer_add(&table, "name,size\n");
+    buffer_add(&table, "size,name\n1,");
     csv_add_text(&table, cell);
-    buffer_add(&table, ",1\n");
 
     struct csv csv;
     struct error error;
