@@ -1,0 +1,77 @@
+#include <unistd.h>
+
+#include "base/file.h"
+#include "support/programs.h"
+
+/* What becomes of the bytes that printf makes of `escaped`, or why they are refused. */
+static const char *decoded(const char *escaped)
+{
+    shell_ok("printf '%s' >file", escaped);
+    struct buffer text = {0};
+    struct error error;
+    bool valid = file_read_text("file", &text, &error);
+    const char *result = test_format("%s", valid ? buffer_text(&text) : error.message);
+    buffer_free(&text);
+    return result;
+}
+
+TEST(text_comes_out_as_plain_utf8)
+{
+    static const char *const files[] = {
+        "é b\\n",
+        "\\xEF\\xBB\\xBFé\\xC2\\xA0b\\r\\n\\x1A",
+        "\\xE9 b\\r",
+        "\\xFF\\xFE\\xE9\\0 \\0b\\0\\r\\0\\n\\0",
+        "\\0\\xE9\\0 \\0b\\0\\n",
+        "\\e[1;32mé\\e[0m b\\n```",
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        ck_assert_str_eq(decoded(files[i]), "é b\n");
+}
+
+TEST(what_is_not_text_is_refused)
+{
+    ASSERT_CONTAINS(decoded("PK\\3\\4"), "save it as CSV");
+    ASSERT_CONTAINS(decoded("\\x7FELF\\0\\0"), "not a text file");
+
+    struct buffer text = {0};
+    struct error error;
+    ck_assert(!file_read_text(".", &text, &error));
+    ASSERT_CONTAINS(error.message, "Is a directory");
+    ck_assert(!file_read_text("/dev/zero", &text, &error));
+    ck_assert_int_eq(error.status, STATUS_TOO_LARGE);
+    buffer_free(&text);
+}
+
+TEST(a_file_is_replaced_whole_and_a_failure_leaves_no_draft)
+{
+    struct buffer content = {0};
+    struct error error;
+    buffer_add(&content, "new");
+    ck_assert(file_make_parents("a/b/file", 0700, &error));
+    write_file("a/b/file", "old");
+    ck_assert(link("a/b/file", "a/reader") == 0);
+
+    ck_assert(file_write("a/b/file", &content, 0600, &error));
+    ck_assert_str_eq(read_file("a/b/file"), "new");
+    ck_assert_str_eq(read_file("a/reader"), "old");
+
+    ck_assert(!file_write("a/b", &content, 0600, &error));
+    ck_assert_str_eq(shell_ok("ls a"), "b\nreader\n");
+    buffer_free(&content);
+}
+
+TEST(two_names_of_a_file_share_one_lock)
+{
+    struct error error;
+    write_file("ledger", "");
+    ck_assert(symlink("ledger", "alias") == 0);
+
+    int lock = file_lock_beside("ledger", &error);
+    ck_assert(lock >= 0 && file_is_locked_beside("alias"));
+    ck_assert_int_eq(file_lock_beside("alias", &error), -1);
+    ck_assert_int_eq(error.status, STATUS_CONFLICT);
+
+    close(lock);
+    ck_assert(!file_is_locked_beside("ledger"));
+}

@@ -1,0 +1,179 @@
+/* migbook-admin, as an admin uses it. */
+#include "lab.h"
+
+TEST(tenants_are_listed_with_their_members_and_limits)
+{
+    pid_t service = lab_start();
+    PRINTS("migbook-admin tenant add vision --users 'alice, bob' | tr -s ' '",
+           "\nvision alice,bob 7d 90d 100\n");
+    shell_ok("migbook-admin tenant set vision --users ana --groups lab");
+    PRINTS("migbook-admin tenant list --csv", "\nvision,ana,lab,,604800,7776000,100,\n");
+    PRINTS("migbook-admin quota set vision --max-duration 1-12 --csv", "\nvision,,129600,");
+    service_stop(service);
+}
+
+TEST(a_list_without_commas_is_not_taken_for_one_name)
+{
+    pid_t service = lab_start();
+    FAILS("migbook-admin tenant add vision --users 'alice bob'", 2,
+          "--users: 'alice bob' would be");
+    FAILS("migbook-admin tenant add vision --groups 'a;b'", 2, "put commas between");
+    FAILS("migbook reserve 4g.20gb -t 1h --compute-instances '2 2'", 2, "put commas between");
+    ck_assert_int_eq(count_at(lab_json("migbook-admin tenant list"), "tenants"), 1);
+    service_stop(service);
+}
+
+TEST(a_token_works_until_it_is_revoked)
+{
+    pid_t service = lab_start();
+    const char *list = test_format("%s migbook list", lab_member("ada", "vision"));
+    shell_ok("%s", list);
+    PRINTS("migbook-admin token revoke 1", "Done.");
+    FAILS(list, 77, "token");
+    PRINTS("migbook-admin token list --csv", "\n1,tenant,ada,vision,," TEST_EPOCH "," TEST_EPOCH);
+    service_stop(service);
+}
+
+TEST(a_gpu_goes_through_its_life)
+{
+    pid_t service = lab_start();
+    PRINTS("migbook-admin gpu add gpu01 0 a30-24gb --simulated", "gpu01:0  A30-24GB  up");
+    shell_ok("migbook reserve 4g.24gb -t 1h; migbook reserve 4g.24gb -t 1h -s tomorrow");
+    PRINTS("migbook-admin gpu drain gpu01:0", "is drained.\n  displaced  2\n  finishing  1\n");
+    PRINTS("migbook get 2", "It lost its GPU");
+    FAILS("migbook-admin gpu retire gpu01:0", 1, "live reservation");
+    PRINTS("migbook-admin gpu down gpu01:0 --reason 'Xid 79'", "  ended      1\n");
+    PRINTS("migbook-admin gpu list --csv", "\ngpu01:0,A30-24GB,down,,Xid 79,gpu01,0,true,");
+    PRINTS("migbook-admin gpu resume gpu01:0", "up");
+    PRINTS("migbook release 2 && migbook-admin gpu retire gpu01:0", "retired");
+    ASSERT_LACKS(shell_ok("migbook-admin gpu list"), "gpu01");
+    PRINTS("migbook-admin gpu list --retired", "gpu01:0");
+    service_stop(service);
+}
+
+TEST(maintenance_takes_an_end_or_a_duration)
+{
+    pid_t service = lab_start();
+    shell_ok("migbook reserve 7g.40gb -t 2h -s 'tue 09:00'");
+    PRINTS("migbook-admin maintenance add sim:0 -s 'tue 08:00' -t 4h --dry-run",
+           "would run from Tue 2027-03-23 08:00 to Tue 2027-03-23 12:00 (Europe/Berlin).\n"
+           "  moved      1\n");
+    FAILS("migbook-admin maintenance add --node sim -s 'tue 08:00' --end 12:00", 1, "--force");
+    FAILS("migbook-admin maintenance add sim:0 -s now -t 1h --end 12:00", 2, "not both");
+    PRINTS("migbook-admin maintenance add sim:1 -s now -t 1h", "01:00 to Mon 2027-03-22 02:00");
+    PRINTS("migbook-admin maintenance list", " 1  sim:1  2027-03-22 01:00  2027-03-22 02:00\n");
+    shell_ok("migbook-admin maintenance cancel 1");
+    MENTIONS("migbook-admin maintenance list", "no windows");
+    service_stop(service);
+}
+
+/* A 3g for Monday 01:00 to 03:00, and then it is Tuesday 01:00. */
+static pid_t lab_with_a_past(void)
+{
+    pid_t service = lab_start();
+    shell_ok("%s migbook reserve 3g.20gb -t 2h", lab_member("ada", "vision"));
+    PRINTS("migbook-admin clock set now+1d", "It is now Tue 2027-03-23 01:00 (Europe/Berlin).");
+    return service;
+}
+
+TEST(questions_about_the_past_look_back_and_say_to_when)
+{
+    pid_t service = lab_with_a_past();
+    PRINTS("migbook-admin who --at 'mon 02:00' --csv", "\nsim:0,4,3g.20gb,1,vision,ada,");
+    PRINTS("migbook-admin layout sim:0 --at 'mon 02:00'", "-cgi 9:4");
+    MENTIONS("migbook-admin layout sim:0 --at mon", "--at mon is Mon 2027-03-22 00:00");
+    MENTIONS("migbook-admin layout sim:0 --at 'next mon'", "is Mon 2027-03-29 00:00");
+    MENTIONS("migbook-admin history --from mon --to fri", "--to fri is Fri 2027-03-26 00:00");
+    PRINTS("migbook-admin history --from 'yesterday 02:00' --to 04:00 --csv | cut -d, -f3",
+           "event\nended\n");
+    service_stop(service);
+}
+
+TEST(utilization_is_in_hours_for_people_and_in_seconds_for_programs)
+{
+    pid_t service = lab_with_a_past();
+    const char *table = shell_ok("migbook-admin utilization --by user | tr -s ' '");
+    ASSERT_CONTAINS(table, "allocated 6.0 1.8%\n");
+    ASSERT_CONTAINS(table,
+                    "capacity 336.0 100.0%\n\nUSER SLICE-HOURS OF ALLOCATED\nada 6.0 100.0%");
+    ck_assert_str_eq(shell_ok("migbook-admin utilization --from 2027-03-01 --to 2027-04-01 --csv"),
+                     "name,allocated\nvision,21600\n");
+    service_stop(service);
+}
+
+TEST(the_time_zone_can_be_corrected)
+{
+    pid_t service = lab_with_a_past();
+    FAILS("migbook-admin timezone set Mars", 2, "not a time zone");
+    shell_ok("migbook-admin timezone set America/New_York");
+    PRINTS("migbook-admin utilization --by day --csv", "\n2027-03-21,21600\n");
+    service_stop(service);
+}
+
+TEST(metrics_and_reports_go_to_files)
+{
+    pid_t service = lab_with_a_past();
+    ck_assert_str_eq(shell_ok("migbook-admin metrics --out m.prom"), "");
+    ck_assert_str_eq(read_file("m.prom"), shell_ok("migbook-admin metrics"));
+    FAILS("migbook-admin metrics --out no/m.prom", 1, "cannot write no/m.prom");
+
+    shell_ok("migbook-admin report --day 2027-03-22 --out out");
+    ck_assert_int_eq(integer_at(parsed(read_file("out/2027-03-22.json")), "utilization.allocated"),
+                     21600);
+    service_stop(service);
+}
+
+TEST(a_backup_answers_as_the_service_did)
+{
+    static const char *const questions[] = {"list --state all", "history",     "utilization",
+                                            "who 'mon 02:00'",  "tenant list", "status"};
+    pid_t service = lab_with_a_past();
+    shell_ok("migbook-admin backup copy.db");
+    const char *answers[LENGTH(questions)];
+    for (int i = 0; i < LENGTH(questions); i++)
+        answers[i] = shell_ok("migbook-admin %s", questions[i]);
+    service_stop(service);
+
+    for (int i = 0; i < LENGTH(questions); i++)
+        ck_assert_str_eq(shell_ok("migbook-admin %s --db copy.db", questions[i]), answers[i]);
+    PRINTS("migbook-admin --db copy.db check", "The ledger is sound: 1 reservation and");
+    FAILS("migbook release 1 --db copy.db", 2, "--db only reads");
+}
+
+TEST(a_backup_never_replaces_a_file)
+{
+    pid_t service = lab_start();
+    write_file("thesis.tex", "years of work");
+    shell_ok("touch empty; ln -s thesis.tex link; ln -s nowhere dangling");
+    for (const char *const *name =
+             (const char *const[]){"thesis.tex", "empty", "link", "dangling", "ledger.db", NULL};
+         *name != NULL; name++)
+        FAILS(test_format("migbook-admin backup %s", *name), 1, "exists");
+
+    ck_assert_str_eq(read_file("thesis.tex"), "years of work");
+    ck_assert_str_eq(read_file("empty"), "");
+    shell_ok("[[ ! -e nowhere ]] && migbook-admin check");
+    FAILS(test_format("%s migbook-admin backup b.db", lab_member("ada", "vision")), 77, "admins");
+    service_stop(service);
+}
+
+TEST(db_leaves_alone_what_is_no_ledger)
+{
+    write_file("notes.txt", "not a database");
+    FAILS("migbook-admin list --db notes.txt", 1, "not a migbook ledger");
+    FAILS("migbook-admin list --db absent.db", 1, "No such file");
+    ck_assert_str_eq(shell_ok("ls"), "notes.txt\n");
+    ck_assert_str_eq(read_file("notes.txt"), "not a database");
+}
+
+TEST(a_replayed_trace_leaves_a_ledger_that_answers)
+{
+    write_file("trace.csv", "Jobs of March\n\nProfile;ID;Tenant;Submit;Start;End\r\n"
+                            "7G.40GB;2;nlp;2000;2000;9000\r\n3g.20gb;1;vision;1000;1000;8200\r\n");
+    cJSON *result = lab_json("migbook-admin replay trace.csv --fleet 1xA100-40GB --db new.db");
+    ck_assert_int_eq(integer_at(result, "requests"), 2);
+    ck_assert_int_eq(integer_at(result, "accepted_slice_seconds"), 3 * 7200);
+    PRINTS("migbook-admin utilization --db new.db --csv", "vision,21600");
+    PRINTS("migbook-admin compare trace.csv --fleet 2xA100-40GB --policies migbook --csv",
+           "\n2xA100-40GB,migbook,2,2,");
+}
