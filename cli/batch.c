@@ -145,7 +145,7 @@ static bool read_table(struct reading *reading, const char *text)
 bool batch_read(struct cli *cli, const char *path, const struct batch_format *format, cJSON *list)
 {
     struct buffer text = {0};
-    if (!file_read_text(path, &text, &cli->error)) {
+    if (!input_read_text(path, &text, &cli->error)) {
         buffer_free(&text);
         return false;
     }

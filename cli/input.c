@@ -6,6 +6,14 @@
 #include "base/decimal.h"
 #include "base/file.h"
 
+bool input_read_text(const char *path, struct buffer *text, struct error *error)
+{
+    const size_t limit_mib = 16;
+    return file_read_text(path, text, error) &&
+           (text->length <= limit_mib << 20 ||
+            FAIL(error, STATUS_TOO_LARGE, "%s is larger than %zu MiB", file_name(path), limit_mib));
+}
+
 /* The length of the comment at `text`, or 0. */
 static size_t comment_length(const char *text)
 {
@@ -76,7 +84,7 @@ cJSON *input_read_json(const char *path, struct error *error)
 {
     struct buffer text = {0};
     cJSON *document = NULL;
-    if (file_read_text(path, &text, error)) {
+    if (input_read_text(path, &text, error)) {
         document = input_parse_json(&text, error);
         if (document == NULL)
             error_prefix(error, "%s", file_name(path));

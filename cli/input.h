@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "wire/request.h"
 
+/* Like `file_read_text`, with a limit that suits a file that is held in memory as a tree. */
+bool input_read_text(const char *path, struct buffer *text, struct error *error);
+
 /* Whether it begins as JSON does, and not as a table. */
 bool input_is_json(const char *text);
 

@@ -81,6 +81,11 @@ static void normalize(struct buffer *text)
 
     size_t length = 0;
     for (const char *at = buffer_text(text); *at != '\0'; at++) {
+        if (*at >= ' ' && *at <= '~' && *at != '`') {
+            text->bytes[length++] = *at;
+            continue;
+        }
+
         size_t litter = litter_length(at, length == 0 || text->bytes[length - 1] == '\n');
         if (litter > 0) {
             at += litter - 1;

@@ -58,6 +58,8 @@ TEST(a_bad_file_is_refused_with_its_place_and_cause)
         write_file("file", cases[i][0]);
         FAILS("migbook allocate file -t 1h", 2, cases[i][1]);
     }
+    FAILS("migbook allocate -t 1h <(head -c 17M /dev/zero | tr '\\0' '[')", 2,
+          "larger than 16 MiB");
     MENTIONS("migbook list", "no live reservations");
     service_stop(service);
 }

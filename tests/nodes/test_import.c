@@ -1,9 +1,12 @@
 /* migbook-admin gpu import, and the layout that goes the other way. */
 #include "node.h"
 
-#define A100(index, uuid) "GPU " #index ": NVIDIA A100-SXM4-40GB (UUID: GPU-" uuid ")\n"
+/* What makes a UUID of four digits. */
+#define TAIL "0000-1111-2222-3333-444444444444"
 
-#define UNSEEN_GPU "GPU 0: NVIDIA Z9 48GB (UUID: GPU-ffff)\n"
+#define A100(index, uuid) "GPU " #index ": NVIDIA A100-SXM4-40GB (UUID: GPU-" uuid TAIL ")\n"
+
+#define UNSEEN_GPU "GPU 0: NVIDIA Z9 48GB (UUID: GPU-ffff" TAIL ")\n"
 #define UNSEEN_TABLES                                                                   \
     "|   0  MIG 1g.16gb       11     3/3        15.50      No     20     1     0   |\n" \
     "|                                                             1     0     0   |\n" \
@@ -28,16 +31,17 @@ TEST_EACH(a_second_import_changes_nothing_in_whichever_form_it_comes, 3)
 {
     static const char *const forms[] = {
         A100(0, "aaaa") "  MIG 1g.5gb      Device  0: (UUID: MIG-1234)\n" A100(1, "bbbb"),
-        "GPU 0: A100-SXM4-40GB (UUID: GPU-aaaa)\r\n"
-        "  MIG 3g.20gb Device 0: (UUID: MIG-GPU-aaaa/1/0)\r\n"
-        "GPU 1: A100-SXM4-40GB (UUID: GPU-bbbb)\r\n",
-        "index, name, uuid\n0, NVIDIA A100-SXM4-40GB, GPU-aaaa\n1, NVIDIA A100-SXM4-40GB, GPU-bbbb",
+        "GPU 0: A100-SXM4-40GB (UUID: GPU-aaaa" TAIL ")\r\n"
+        "  MIG 3g.20gb Device 0: (UUID: MIG-GPU-aaaa" TAIL "/1/0)\r\n"
+        "GPU 1: A100-SXM4-40GB (UUID: GPU-bbbb" TAIL ")\r\n",
+        "index, name, uuid\n0, NVIDIA A100-SXM4-40GB, GPU-aaaa" TAIL
+        "\n1, NVIDIA A100-SXM4-40GB, GPU-bbbb" TAIL,
     };
     lab_start("");
     const cJSON *first = import(forms[_i], "");
     ck_assert_str_eq(text_at(first, "gpus.1.name"), "gpu01:1");
     ck_assert_str_eq(text_at(first, "gpus.1.model"), "A100-40GB");
-    ck_assert_str_eq(text_at(first, "gpus.1.uuid"), "GPU-bbbb");
+    ck_assert_str_eq(text_at(first, "gpus.1.uuid"), "GPU-bbbb" TAIL);
 
     const char *events = events_of(0);
     const cJSON *second = import(forms[(_i + 1) % 3], "");
@@ -72,7 +76,7 @@ TEST(a_gpu_that_is_gone_steps_aside_and_is_named_in_a_warning)
     import(A100(0, "aaaa") A100(1, "bbbb"), "");
     const cJSON *reply = import(A100(0, "bbbb"), "");
     ck_assert_str_eq(text_at(reply, "gpus.0.name"), "gpu01:0");
-    ASSERT_CONTAINS(text_at(reply, "warnings.0"), "(GPU-aaaa) is not in the listing");
+    ASSERT_CONTAINS(text_at(reply, "warnings.0"), "(GPU-aaaa" TAIL ") is not in the listing");
     ck_assert_int_eq(count_at(ask("gpu.list"), "gpus"), 2);
 }
 END_TEST
@@ -83,7 +87,7 @@ TEST(a_gpu_that_was_added_by_hand_learns_its_uuid)
     ACCEPTED(ask("gpu.add node=gpu01 index=0 model=A100-40GB"));
     int id = reserve("profile=7g.40gb");
     ck_assert_str_eq(text_at(import(A100(0, "aaaa"), ""), "gpus.0.outcome"), "identified");
-    ck_assert_int_eq(integer_at(ask("who gpu=GPU-aaaa"), "holders.0.reservation"), id);
+    ck_assert_int_eq(integer_at(ask("who gpu=GPU-aaaa" TAIL), "holders.0.reservation"), id);
 }
 END_TEST
 
@@ -107,8 +111,8 @@ END_TEST
 TEST(a_gpu_with_mig_off_is_offered_whole_only_when_that_is_asked_for)
 {
     const char *listing = "index, name, uuid, mig.mode.current\n"
-                          "0, NVIDIA A100-SXM4-40GB, GPU-aaaa, Disabled\n"
-                          "1, NVIDIA A100-SXM4-40GB, GPU-bbbb, Enabled\n";
+                          "0, NVIDIA A100-SXM4-40GB, GPU-aaaa" TAIL ", Disabled\n"
+                          "1, NVIDIA A100-SXM4-40GB, GPU-bbbb" TAIL ", Enabled\n";
     lab_start("");
     ASSERT_CONTAINS(try_import(listing, "").errors, "GPU 0 has MIG off and is left out");
     REFUSED(ask("reserve profile=whole duration=1h"), "bad_request");
@@ -174,8 +178,8 @@ TEST(the_commands_of_a_layout_name_the_gpu_the_slot_and_the_instance)
     shell_ok("nvidia-smi() { echo \"$*\" >>calls; "
              "echo 'Successfully created GPU instance ID  2 on GPU  0'; }\n%s\n%s",
              text_at(layout, "commands.0"), text_at(layout, "commands.1"));
-    ck_assert_str_eq(read_file("calls"), "mig -i GPU-aaaa -cgi 5:0\n"
-                                         "mig -i GPU-aaaa -gi 2 -cci 1,0\n"
-                                         "mig -i GPU-aaaa -cgi 9:4 -C\n");
+    ck_assert_str_eq(read_file("calls"), "mig -i GPU-aaaa" TAIL " -cgi 5:0\n"
+                                         "mig -i GPU-aaaa" TAIL " -gi 2 -cci 1,0\n"
+                                         "mig -i GPU-aaaa" TAIL " -cgi 9:4 -C\n");
 }
 END_TEST
