@@ -79,16 +79,27 @@ void endpoint_default_ledger(struct buffer *path)
     buffer_add(path, "/ledger.db");
 }
 
+static bool read_host(const char *text, size_t length, struct address *address)
+{
+    bool bracketed = length >= 2 && text[0] == '[' && text[length - 1] == ']';
+    text += bracketed;
+    length -= 2 * (size_t)bracketed;
+    if (length == 0 || length >= sizeof address->host ||
+        strcspn(text, bracketed ? "[]" : "[]:") != length)
+        return false;
+
+    text_copy(address->host, length + 1, text);
+    return true;
+}
+
 bool endpoint_parse_address(const char *text, struct address *address, struct error *error)
 {
     const char *colon = strrchr(text, ':');
     int64_t port = 0;
-    if (colon == NULL || colon == text || (size_t)(colon - text) >= sizeof address->host ||
+    if (colon == NULL || !read_host(text, (size_t)(colon - text), address) ||
         !text_to_integer(colon + 1, &port) || port < 0 || port > UINT16_MAX)
-        return FAIL_INPUT(error, "'%.128s' is not of the form HOST:PORT", text);
+        return FAIL_INPUT(error, "'%.128s' is not of the form HOST:PORT or [IPv6]:PORT", text);
 
-    size_t brackets = text[0] == '[' && colon[-1] == ']';
-    text_copy(address->host, (size_t)(colon - text) + 1 - 2 * brackets, text + brackets);
     snprintf(address->port, sizeof address->port, "%d", (int)port);
     return true;
 }

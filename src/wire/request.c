@@ -5,22 +5,22 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static cJSON *parse_line(const char *line, size_t length, struct error *error)
+/* After a failure `*value` has the words that came before it, or is NULL. */
+static bool parse_line(const char *line, size_t length, cJSON **value, struct error *error)
 {
-    if (memchr(line, '\0', length) != NULL || !text_is_utf8(line, length)) {
-        error_set(error, STATUS_BAD_REQUEST, "the line holds a NUL or is not valid UTF-8");
-        return NULL;
-    }
+    if (memchr(line, '\0', length) != NULL || !text_is_utf8(line, length))
+        return FAIL_INPUT(error, "the line holds a NUL or is not valid UTF-8");
 
     char *copy = allocate(length + 1, 1);
     memcpy(copy, line, length);
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     char *text = text_trim(copy + (text_starts_with(copy, byte_order_mark) ? 3 : 0));
 
-    cJSON *value = text[0] == '{' || text[0] == '[' ? json_parse(text, strlen(text), error)
-                                                    : words_parse(text, error);
+    bool is_json = text[0] == '{' || text[0] == '[';
+    *value = is_json ? json_parse(text, strlen(text), error) : json_object();
+    bool parsed = is_json ? *value != NULL : words_parse(text, *value, error);
     free(copy);
-    return value;
+    return parsed;
 }
 
 static bool take_tag(cJSON *object, struct request *request, struct error *error)
@@ -51,9 +51,9 @@ static bool take_operation(cJSON *object, struct request *request, struct error 
 bool request_parse(const char *line, size_t length, struct request *request, struct error *error)
 {
     *request = (struct request){0};
-    cJSON *object = parse_line(line, length, error);
-    if (object != NULL && take_tag(object, request, error) &&
-        take_operation(object, request, error))
+    cJSON *object = NULL;
+    bool parsed = parse_line(line, length, &object, error);
+    if (take_tag(object, request, error) && parsed && take_operation(object, request, error))
         request->fields = fields_check(object, request->operation->fields, error);
     cJSON_Delete(object);
     return request->fields != NULL;

@@ -23,5 +23,5 @@ cJSON *fields_check(const cJSON *object, const struct field *fields, struct erro
 /* What a word means for a field, before any checking. A list is "a,b". */
 cJSON *field_from_word(const struct field *field, const char *word);
 
-/* The word spelling as a JSON object with an "op", or NULL. */
-cJSON *words_parse(const char *line, struct error *error);
+/* Adds the word spelling's "op" and fields to `object`, as far as it gets. */
+bool words_parse(const char *line, cJSON *object, struct error *error);

@@ -36,9 +36,11 @@ cJSON *field_from_word(const struct field *field, const char *word)
     if (field->list_limit == 0 || field->type == FIELD_OBJECT)
         return scalar_from_word(field, word);
 
+    /* One entry too many is enough for it to be refused. */
     cJSON *list = json_array();
     char *copy = text_duplicate(word);
-    for (char *rest = copy[0] != '\0' ? copy : NULL; rest != NULL;)
+    char *rest = copy[0] != '\0' ? copy : NULL;
+    for (int count = 0; rest != NULL && count <= field->list_limit; count++)
         json_add(list, NULL, scalar_from_word(field, text_trim(strsep(&rest, ","))));
     free(copy);
     return list;
@@ -92,22 +94,16 @@ static bool read_pair(const char **cursor, const struct operation *operation, cJ
     return whole;
 }
 
-cJSON *words_parse(const char *line, struct error *error)
+bool words_parse(const char *line, cJSON *object, struct error *error)
 {
     size_t length = strcspn(line, spaces);
     struct phrase name = phrase_format("%.*s", (int)MINIMUM(length, NAME_LIMIT), line);
     const struct operation *operation = operation_find(name.text);
-    cJSON *object = json_object();
     json_add_text(object, "op", name.text);
 
-    for (line += length; *(line += strspn(line, spaces)) != '\0';) {
-        if (read_pair(&line, operation, object, error))
-            continue;
-        /* An unknown operation is the better thing to complain of. */
-        if (operation == NULL)
-            break;
-        cJSON_Delete(object);
-        return NULL;
-    }
-    return object;
+    /* An unknown operation is the better thing to complain of. */
+    for (line += length; *(line += strspn(line, spaces)) != '\0';)
+        if (!read_pair(&line, operation, object, error))
+            return operation == NULL;
+    return true;
 }
