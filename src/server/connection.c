@@ -6,12 +6,9 @@
 #include "store/tokens.h"
 #include "wire/operations.h"
 
+/* Closing with unread input resets the connection, which can take the last reply with it. */
 enum {
-    INPUT_BACKLOG = 65536,    /* With this much waiting, and a whole line in it, reading pauses. */
-    OUTPUT_BACKLOG = 1 << 20, /* With this much unsent, its requests wait. */
-
-    /* Closing with unread input resets the connection, which can take the last reply with it. */
-    LINGER_MILLISECONDS = 2000,
+    LINGER_MILLISECONDS = 2000
 };
 
 static bool is_open(const struct connection *connection)

@@ -9,27 +9,9 @@
 
 #include "api/api.h"
 #include "server/clock_guard.h"
+#include "server/limits.h"
 #include "server/list.h"
 #include "server/tls.h"
-
-enum {
-    CONNECTION_LIMIT = 4096,
-    BUFFERED_LIMIT = 128 << 20, /* The requests and replies in memory, of all connections. */
-
-    /* A stranger is a TCP connection that has not authenticated. */
-    STRANGER_LIMIT = 256,
-    STRANGER_INPUT_LIMIT = 16384,
-    STRANGER_MILLISECONDS = 10000,
-
-    POOL_SIZE = 3,
-};
-
-/* How connections and threads are shared. One user can have about half, and a second half of the
- * rest, so that some are left for others. */
-static inline bool may_have_another(int held, int left)
-{
-    return held < left;
-}
 
 enum queue {
     QUEUE_NAMES,    /* For a thread to look up who is calling. */

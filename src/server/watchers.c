@@ -3,10 +3,7 @@
 #include "server/server.h"
 
 enum {
-    FEED_MICROSECONDS = 4000,
-
-    /* A watcher that has not read while this many events went by is closed. */
-    WATCH_BACKLOG_LIMIT = 10000,
+    FEED_MICROSECONDS = 4000
 };
 
 void watchers_wake(struct server *server)

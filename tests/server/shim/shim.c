@@ -1,0 +1,152 @@
+/* Stands between migbookd and the C library, and misbehaves as a test asks. */
+#include "shim.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Begins a function that takes the place of the library's, which `REAL` still reaches. */
+#define REPLACE(type, name, ...)                      \
+    static __typeof__(name) *real_##name;             \
+    type replaced_##name(__VA_ARGS__) __asm__(#name); \
+    type replaced_##name(__VA_ARGS__)
+
+#define REAL(name) (find_next((void **)&real_##name, #name), real_##name)
+
+static struct shim at_rest;
+static struct shim *shim = &at_rest;
+
+static void find_next(void **function, const char *name)
+{
+    if (*function == NULL)
+        *function = dlsym(RTLD_NEXT, name);
+}
+
+__attribute__((constructor)) static void map_shared_file(void)
+{
+    int file = open(SHIM_FILE, O_RDWR | O_CLOEXEC);
+    shim = mmap(NULL, sizeof *shim, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (shim == MAP_FAILED)
+        abort();
+    close(file);
+}
+
+static bool fails(enum fault fault, int cause)
+{
+    if (shim->fault != fault)
+        return false;
+
+    long call = ++shim->calls;
+    if (call < shim->first_failure || call > shim->last_failure)
+        return false;
+
+    shim->failures++;
+    errno = cause;
+    return true;
+}
+
+static void pass(struct gate *gate)
+{
+    if (gate->shut && gate->passed >= gate->let_through) {
+        gate->waiting++;
+        while (gate->shut)
+            usleep(1000);
+        gate->waiting--;
+    }
+    gate->passed++;
+}
+
+REPLACE(void *, malloc, size_t size)
+{
+    return fails(FAULT_ALLOCATION, ENOMEM) ? NULL : REAL(malloc)(size);
+}
+
+REPLACE(void *, calloc, size_t count, size_t size)
+{
+    return fails(FAULT_ALLOCATION, ENOMEM) ? NULL : REAL(calloc)(count, size);
+}
+
+REPLACE(void *, realloc, void *block, size_t size)
+{
+    return fails(FAULT_ALLOCATION, ENOMEM) ? NULL : REAL(realloc)(block, size);
+}
+
+REPLACE(ssize_t, pread64, int file, void *bytes, size_t length, off64_t offset)
+{
+    if (gettid() != getpid())
+        pass(&shim->reads);
+    return fails(FAULT_READ, EIO) ? -1 : REAL(pread64)(file, bytes, length, offset);
+}
+
+/* A write that fails has still written half. */
+REPLACE(ssize_t, pwrite64, int file, const void *bytes, size_t length, off64_t offset)
+{
+    if (!fails(FAULT_FULL_DISK, ENOSPC) && !fails(FAULT_WRITE, EIO))
+        return REAL(pwrite64)(file, bytes, length, offset);
+
+    int cause = errno;
+    REAL(pwrite64)(file, bytes, length / 2, offset);
+    errno = cause;
+    return -1;
+}
+
+REPLACE(int, ftruncate64, int file, off64_t length)
+{
+    return fails(FAULT_WRITE, EIO) ? -1 : REAL(ftruncate64)(file, length);
+}
+
+/* The machine keeps its power in these tests, so they are spared the wait for the disk. */
+static int pretend_to_sync(void)
+{
+    pass(&shim->syncs);
+    return fails(FAULT_SYNC, EIO) ? -1 : 0;
+}
+
+int replaced_fsync(int file) __asm__("fsync");
+int replaced_fsync(int file)
+{
+    (void)file;
+    return pretend_to_sync();
+}
+
+int replaced_fdatasync(int file) __asm__("fdatasync");
+int replaced_fdatasync(int file)
+{
+    (void)file;
+    return pretend_to_sync();
+}
+
+REPLACE(int, clock_gettime, clockid_t clock, struct timespec *time)
+{
+    int result = REAL(clock_gettime)(clock, time);
+    bool wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
+    time->tv_sec += wall ? shim->wall_shift : shim->boot_shift;
+    return result;
+}
+
+REPLACE(int, getsockopt, int socket, int level, int option, void *value, socklen_t *size)
+{
+    int result = REAL(getsockopt)(socket, level, option, value, size);
+    if (level != SOL_SOCKET || shim->peer_uid == 0)
+        return result;
+
+    if (option == SO_PEERCRED)
+        *(struct ucred *)value = (struct ucred){.uid = shim->peer_uid, .gid = shim->peer_gid};
+    if (option == SO_PEERGROUPS)
+        *size = 0;
+    return result;
+}
+
+REPLACE(int, getpwuid_r, uid_t uid, struct passwd *entry, char *space, size_t size,
+        struct passwd **found)
+{
+    *found = NULL;
+    return fails(FAULT_LOOKUP, EIO) ? EIO : REAL(getpwuid_r)(uid, entry, space, size, found);
+}
