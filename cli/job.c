@@ -38,6 +38,7 @@ struct runner {
     int64_t now;        /* The ledger's time then. */
     int64_t seen_at;    /* Monotonic. */
     int64_t missed_at;  /* When the service was last away, or 0. */
+    int64_t started_at; /* Taken before the fork, since the command may get to run first. */
 };
 
 static cJSON *request_about(const struct runner *runner, const char *operation)
@@ -220,14 +221,13 @@ static void supervise(struct runner *runner)
 {
     struct process *process = &runner->process;
     struct job *job = runner->job;
-    int64_t began = monotonic_microseconds();
     int64_t warned_for = 0;
     bool hung_up = false;
     bool timed_out = false;
 
     while (!timed_out) {
         int number = process_wait(process, slow_poll_milliseconds(runner));
-        job->seconds = (double)(monotonic_microseconds() - began) / MICROSECONDS;
+        job->seconds = (double)(monotonic_microseconds() - runner->started_at) / MICROSECONDS;
         job->signal = number != 0 ? number : job->signal;
         hung_up |= number == SIGHUP;
         if (!process_lives(process) || (process->exited && !hung_up))
@@ -274,6 +274,7 @@ static bool start(struct runner *runner)
     buffer_free(&devices);
 
     struct job *job = runner->job;
+    runner->started_at = monotonic_microseconds();
     return ready &&
            process_start(&runner->process, job->command, job->streams, &runner->cli->error);
 }
