@@ -4,7 +4,7 @@
 
 #include "api/api.h"
 #include "base/random.h"
-#include "input.h"
+#include "cli.h"
 
 enum {
     GROUPS = 2000,
@@ -61,6 +61,27 @@ static void measure_groups(struct ledger *ledger, const cJSON *jobs, int size)
     putchar('\n');
 }
 
+/* As `migbook share` reads them. */
+static cJSON *read_jobs(const char *path)
+{
+    struct cli cli = {.program = "bench_equal_split", .command = commands};
+    while (!text_equal(cli.command->name, "share"))
+        cli.command++;
+    command_options(cli.command, &cli.options);
+    VECTOR_PUSH(&cli.options.bare, path);
+
+    cJSON *request = json_object();
+    if (!fill_jobs(&cli, request))
+        errx(1, "%s", cli.error.message);
+    if (json_count(json_get(request, "jobs")) == 0)
+        errx(1, "%s has no jobs", path);
+
+    cJSON *jobs = cJSON_DetachItemFromObject(request, "jobs");
+    cJSON_Delete(request);
+    options_free(&cli.options);
+    return jobs;
+}
+
 int main(int count, char **words)
 {
     if (count != 3)
@@ -70,13 +91,11 @@ int main(int count, char **words)
     struct phrase fleet = phrase_format("1x%s", words[2]);
     struct ledger_setup setup = {
         .simulated = true, .timezone = "UTC", .fleet = fleet.text, .owner = "bench"};
-    cJSON *jobs = json_array();
-    struct store *store = input_jobs(words[1], jobs, &error) ? store_open(NULL, &error) : NULL;
+    cJSON *jobs = read_jobs(words[1]);
+    struct store *store = store_open(NULL, &error);
     struct ledger *ledger = store != NULL ? ledger_open(store, &setup, &error) : NULL;
     if (ledger == NULL)
         errx(1, "%s", error.message);
-    if (json_count(jobs) == 0)
-        errx(1, "%s has no jobs", words[1]);
 
     printf("The worst job's mean performance in %d groups, drawn from %d curves, on one %s\n"
            "jobs  only unequal  compared  equal split  water-filling    gain\n",
