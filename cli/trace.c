@@ -39,7 +39,7 @@ static bool is_doubtful_number(const char *text)
     const char *exponent = strpbrk(text, "eE");
     if (exponent != NULL)
         return strtol(exponent + 1, NULL, 10) > (exponent > text + whole ? (long)decimals : 0);
-    return whole <= 3 && decimals == 3;
+    return whole <= 3 && decimals == 3 && text[whole] != ' ' && text[whole + 4] == '\0';
 }
 
 static bool read_seconds(const struct csv *csv, const char *column, int64_t *time,
