@@ -90,13 +90,8 @@ static void welcome_remote(struct connection *connection)
     limit_strangers(server, connection->user);
 }
 
-void accept_connection(uv_stream_t *listener, int status)
+static void accept_one(uv_stream_t *listener)
 {
-    if (status < 0) {
-        server_complain(listener->data, "somebody", uv_strerror(status));
-        return;
-    }
-
     struct connection *connection = connection_accept(listener);
     if (connection == NULL)
         return;
@@ -106,6 +101,26 @@ void accept_connection(uv_stream_t *listener, int status)
     else
         welcome_local(connection);
     connection_update(connection);
+}
+
+/* libuv accepts for as long as clients keep coming, unless one is left waiting. */
+void accept_connection(uv_stream_t *listener, int status)
+{
+    struct server *server = listener->data;
+    if (status < 0)
+        server_complain(server, "somebody", uv_strerror(status));
+    else if (++server->accepts_this_turn <= ACCEPTS_PER_TURN)
+        accept_one(listener);
+    else
+        VECTOR_PUSH(&server->paused_listeners, listener);
+}
+
+void accept_resume(struct server *server)
+{
+    FOR_EACH (listener, &server->paused_listeners)
+        accept_one(*listener);
+    server->paused_listeners.count = 0;
+    server->accepts_this_turn = 0;
 }
 
 bool accept_token(struct connection *connection, struct error *error)

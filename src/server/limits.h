@@ -5,6 +5,7 @@
 
 enum {
     CONNECTION_LIMIT = 4096,
+    ACCEPTS_PER_TURN = 64,
     POOL_SIZE = 3, /* Threads for long reads, and as many for looking up names. */
 
     INPUT_BACKLOG = 65536,      /* With a whole line and this much waiting, reading pauses. */

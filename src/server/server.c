@@ -159,6 +159,7 @@ void server_complain(struct server *server, const char *user, const char *why)
 
 static void on_turn(uv_check_t *handle)
 {
+    accept_resume(handle->data);
     turn_take(handle->data);
 }
 
@@ -257,6 +258,7 @@ void server_close(struct server *server)
     if (server->loop_is_open)
         close_loop(server);
 
+    VECTOR_FREE(&server->paused_listeners);
     VECTOR_FREE(&server->users);
     VECTOR_FREE(&server->answered);
     SSL_CTX_free(server->tls);

@@ -136,6 +136,9 @@ struct server {
     struct clock_guard *clock; /* NULL on a simulated one. */
     struct chores chores;
 
+    int accepts_this_turn;
+    VECTOR(uv_stream_t *) paused_listeners;
+
     VECTOR(struct user *) users;
     int connection_count;
     int connection_limit;
@@ -169,6 +172,7 @@ void server_complain(struct server *server, const char *user, const char *why);
 
 /* accept.c */
 void accept_connection(uv_stream_t *listener, int status);
+void accept_resume(struct server *server);
 
 /* After `auth` over TCP: counts it against its token's user, or fails if they have too many. */
 bool accept_token(struct connection *connection, struct error *error);

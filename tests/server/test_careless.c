@@ -217,6 +217,35 @@ TEST(a_flood_over_many_connections_delays_another_user_by_one_turn)
     end_scene(&scene, RESTING_MIB);
 }
 
+static long open_files(const struct scene *scene)
+{
+    return strtol(shell_ok("ls /proc/%d/fd | wc -l", scene->rig.service), NULL, 10);
+}
+
+TEST(a_flood_of_new_connections_does_not_keep_requests_waiting)
+{
+    struct scene scene = set_scene("", 1);
+    struct gate *syncs = &scene.rig.shim->syncs;
+    long files_before = open_files(&scene);
+    syncs->shut = true;
+    line_send(scene.bob, SMALL_RESERVE "\n");
+    AWAIT(syncs->waiting > 0);
+    for (int i = 0; i < 8 * ACCEPTS_PER_TURN; i++)
+        VECTOR_PUSH(&scene.alice, line_open());
+    line_send(scene.bob, SMALL_RESERVE "\n");
+
+    syncs->let_through = syncs->passed + 1;
+    ACCEPTED(line_receive(scene.bob));
+    AWAIT(syncs->waiting > 0);
+    ck_assert_int_le(open_files(&scene) - files_before, 2 * ACCEPTS_PER_TURN);
+
+    syncs->shut = false;
+    ACCEPTED(line_receive(scene.bob));
+    FOR_EACH (alice, &scene.alice)
+        ACCEPTED(line_ask(*alice, "hello"));
+    end_scene(&scene, RESTING_MIB);
+}
+
 TEST(one_user_cannot_have_all_query_threads)
 {
     struct scene scene = set_scene("", 1);
@@ -248,15 +277,14 @@ TEST(clients_that_vanish_leave_nothing_behind)
 {
     static const char *const last_words[] = {"", "hal", "watch\n", "history\nhelp\nhistory\n"};
     struct scene scene = set_scene("", 1);
-    const char *count_files = test_format("ls /proc/%d/fd | wc -l", scene.rig.service);
-    const char *files_before = shell_ok("%s", count_files);
+    long files_before = open_files(&scene);
     for (int i = 0; i < 1000; i++) {
         struct line line = line_open();
         line_send(line, last_words[i % LENGTH(last_words)]);
         line_close(line);
     }
     ACCEPTED(line_ask(scene.bob, "hello"));
-    AWAIT(strcmp(shell_ok("%s", count_files), files_before) == 0);
+    AWAIT(open_files(&scene) <= files_before);
     end_scene(&scene, RESTING_MIB);
 }
 

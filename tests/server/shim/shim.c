@@ -52,11 +52,16 @@ static bool fails(enum fault fault, int cause)
     return true;
 }
 
+static bool holds(const struct gate *gate)
+{
+    return gate->shut && gate->passed >= gate->let_through;
+}
+
 static void pass(struct gate *gate)
 {
-    if (gate->shut && gate->passed >= gate->let_through) {
+    if (holds(gate)) {
         gate->waiting++;
-        while (gate->shut)
+        while (holds(gate))
             usleep(1000);
         gate->waiting--;
     }
