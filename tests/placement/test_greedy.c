@@ -115,7 +115,7 @@ TEST(a_bad_plan_names_the_workload_and_the_field)
 {
     struct outcome outcome = plan(TOTALS, WORKLOAD("good", "1") "," WORKLOAD("odd", "-1"));
     ck_assert_int_eq(outcome.status, 2);
-    ck_assert_str_eq(outcome.output, "");
+    REFUSED(parsed(outcome.output), "bad_request");
     ASSERT_CONTAINS(outcome.errors, "'odd'");
     ASSERT_CONTAINS(outcome.errors, "min_compute_slices");
     ASSERT_CONTAINS(plan("\"total_compute_slices\": 7", "").errors, "total_memory_gb");
