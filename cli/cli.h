@@ -74,8 +74,8 @@ bool cli_greet(struct cli *cli);
 int64_t cli_now(const struct cli *cli);
 void cli_disconnect(struct cli *cli);
 
-/* request.c. A request with the options that are fields of the operation, or NULL. */
-cJSON *cli_build_request(struct cli *cli, const char *operation);
+/* request.c. A request with the options that are fields of the named operation, or NULL. */
+cJSON *cli_build_request(struct cli *cli, const char *name);
 
 /* The option that the bare word at `position` stands for, or NULL. */
 struct option *cli_bare_option(const struct cli *cli, int position);

@@ -14,8 +14,8 @@ enum {
 
 /* What the cards of one family have in common. They differ in memory and in SMs. */
 struct shape {
-    int slices;
     const char *suffix;
+    int slices;
     int smi_id;
     int max_instances;
     int size;
@@ -23,14 +23,14 @@ struct shape {
 };
 
 static const struct shape seven_slices[SHAPE_LIMIT] = {
-    {1, "", 19, 7, 1, "0123456"}, {1, "+me", 20, 1, 1, "0123456"}, {1, "", 15, 4, 2, "0246"},
-    {2, "", 14, 3, 2, "024"},     {3, "", 9, 2, 4, "04"},          {4, "", 5, 1, 4, "0"},
-    {7, "", 0, 1, 8, "0"},
+    {"", 1, 19, 7, 1, "0123456"}, {"+me", 1, 20, 1, 1, "0123456"}, {"", 1, 15, 4, 2, "0246"},
+    {"", 2, 14, 3, 2, "024"},     {"", 3, 9, 2, 4, "04"},          {"", 4, 5, 1, 4, "0"},
+    {"", 7, 0, 1, 8, "0"},
 };
 
 static const struct shape four_slices[SHAPE_LIMIT] = {
-    {1, "", 14, 4, 1, "0123"}, {1, "+me", 21, 1, 1, "0123"}, {2, "", 5, 2, 2, "02"},
-    {2, "+me", 6, 1, 2, "02"}, {4, "", 0, 1, 4, "0"},
+    {"", 1, 14, 4, 1, "0123"}, {"+me", 1, 21, 1, 1, "0123"}, {"", 2, 5, 2, 2, "02"},
+    {"+me", 2, 6, 1, 2, "02"}, {"", 4, 0, 1, 4, "0"},
 };
 
 static const struct card {

@@ -1,7 +1,8 @@
 option(MIGBOOK_FUZZ "Link the fuzz targets with libFuzzer; scripts/fuzz does this" OFF)
 
 # Every build compiles the targets, so that they keep up with the code.
-add_library(fuzz_support OBJECT fuzz.c ${PROJECT_SOURCE_DIR}/cli/local_time.c)
+add_library(fuzz_support OBJECT
+  fuzz.c ${PROJECT_SOURCE_DIR}/cli/input.c ${PROJECT_SOURCE_DIR}/cli/local_time.c)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(fuzz_support PUBLIC wire mig)
 

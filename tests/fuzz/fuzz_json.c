@@ -1,8 +1,9 @@
-/* Strict JSON, and requests in that spelling. */
+/* Strict JSON, requests in that spelling, and the looser JSON of users' files. */
 #include <string.h>
 
 #include "base/text.h"
 #include "fuzz.h"
+#include "input.h"
 
 static int depth_of(const cJSON *value)
 {
@@ -39,8 +40,33 @@ static void check_document(const char *text, size_t length)
     buffer_free(&line);
 }
 
+/* Taking comments out never changes a document that has none. */
+static void check_file(const char *text)
+{
+    struct error error;
+    cJSON *strict = json_parse(text, strlen(text), &error);
+
+    struct buffer copy = {0};
+    buffer_add(&copy, text);
+    cJSON *loose = input_parse_json(&copy, &error);
+    INVARIANT(strict == NULL || (loose != NULL && same_json(strict, loose)));
+
+    const struct field *fields = input_fields_of("share", "jobs");
+    cJSON *jobs = loose != NULL ? input_list(loose, "jobs", fields, PAGE_LIMIT, &error) : NULL;
+    if (jobs == NULL)
+        check_refusal(&error);
+
+    cJSON_Delete(jobs);
+    cJSON_Delete(loose);
+    cJSON_Delete(strict);
+    buffer_free(&copy);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    char *text = fuzz_text(data, size);
+    check_file(text);
+    free(text);
     check_document((const char *)data, size);
 
     /* The other spelling has a target of its own. */
