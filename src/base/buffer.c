@@ -5,36 +5,15 @@
 
 #include "base/memory.h"
 
-static char *make_room(struct buffer *buffer, size_t extra)
+void buffer_grow(struct buffer *buffer, size_t extra)
 {
-    size_t wanted = buffer->length + extra + 1;
-    if (buffer->bytes == NULL || wanted > buffer->capacity) {
-        buffer->capacity = MAXIMUM(wanted, 2 * buffer->capacity + 32);
-        buffer->bytes = reallocate(buffer->bytes, buffer->capacity);
-    }
-    return buffer->bytes + buffer->length;
-}
-
-void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length)
-{
-    char *end = make_room(buffer, length);
-    if (length > 0)
-        memcpy(end, bytes, length);
-    end[length] = '\0';
-    buffer->length += length;
+    buffer->capacity = MAXIMUM(buffer->length + extra + 1, 2 * buffer->capacity + 32);
+    buffer->bytes = reallocate(buffer->bytes, buffer->capacity);
 }
 
 void buffer_add(struct buffer *buffer, const char *text)
 {
     buffer_add_bytes(buffer, text, strlen(text));
-}
-
-void buffer_add_char(struct buffer *buffer, char character)
-{
-    char *end = make_room(buffer, 1);
-    end[0] = character;
-    end[1] = '\0';
-    buffer->length++;
 }
 
 void buffer_add_integer(struct buffer *buffer, int64_t integer)

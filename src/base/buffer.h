@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -13,9 +14,28 @@ struct buffer {
     size_t capacity;
 };
 
-void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length);
+/* Makes room for `extra` more bytes and the NUL. */
+void buffer_grow(struct buffer *buffer, size_t extra);
+
+/* Inline, since a reply is written in a hundred pieces of a few bytes. */
+static inline void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t length)
+{
+    if (buffer->bytes == NULL || length >= buffer->capacity - buffer->length)
+        buffer_grow(buffer, length);
+
+    char *end = buffer->bytes + buffer->length;
+    buffer->length += length;
+    if (length > 0)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+}
+
+static inline void buffer_add_char(struct buffer *buffer, char character)
+{
+    buffer_add_bytes(buffer, &character, 1);
+}
+
 void buffer_add(struct buffer *buffer, const char *text);
-void buffer_add_char(struct buffer *buffer, char character);
 void buffer_add_integer(struct buffer *buffer, int64_t integer);
 void buffer_repeat(struct buffer *buffer, const char *text, int times);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
