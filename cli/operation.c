@@ -79,7 +79,7 @@ static bool send_and_present(struct cli *cli, cJSON *request)
     cJSON *reply = cli_call(cli, request);
     if (!reply_is_ok(reply, &cli->error)) {
         cli->refusal = reply;
-        if (reply != NULL && cli->zone != NULL)
+        if (reply != NULL)
             refusal_reword(cli, request);
         return false;
     }

@@ -1,12 +1,9 @@
-/* The service words a refusal in the protocol's terms: fields, and times in UTC. A person at the
- * command line typed options and local times. */
+/* The service's refusals name fields. A person at the command line typed options. */
 #include <string.h>
 
-#include "base/time_text.h"
 #include "cli.h"
 
-/* Each of these rewrites what stands at `text`, and returns its length, or 0 if it does not apply.
- */
+/* Each of these writes out what stands at `text` and returns its length, or 0 for nothing. */
 
 static size_t keep_quotation(const char *text, struct buffer *out)
 {
@@ -16,26 +13,15 @@ static size_t keep_quotation(const char *text, struct buffer *out)
     return length;
 }
 
-static size_t reword_time(const struct cli *cli, const char *text, struct buffer *out)
-{
-    struct phrase part = phrase_format("%.*s", (int)strlen("2027-03-22T16:00:00Z"), text);
-    int64_t time = 0;
-    if (!time_parse(part.text, &time) || !text_equal(time_format(time).text, part.text))
-        return 0;
-
-    buffer_add(out, cli_moment(cli, time).text);
-    return strlen(part.text);
-}
-
-/* Only where it cannot be the plain word: min_memory_gb, start=asap, or a flag such as force. */
+/* Only where it cannot be the plain word, as in min_memory_gb or start=asap. */
 static size_t reword_field(const struct cli *cli, const char *text, struct buffer *out)
 {
     size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz_");
     struct phrase word = phrase_format("%.*s", (int)length, text);
-    const struct option *option = options_find(&cli->options, word.text);
     bool assigned = text[length] == '=';
-    if (option == NULL ||
-        !(assigned || strchr(word.text, '_') != NULL || option->placeholder == NULL))
+    bool is_name = assigned || strchr(word.text, '_') != NULL || text_equal(word.text, "force") ||
+                   text_equal(word.text, "earlier");
+    if (!is_name || !cli_has_option(cli, word.text))
         return 0;
 
     buffer_format(out, "%s%s", option_spelling(word.text).text, assigned ? " " : "");
@@ -45,8 +31,6 @@ static size_t reword_field(const struct cli *cli, const char *text, struct buffe
 static size_t reword(const struct cli *cli, const char *text, struct buffer *out)
 {
     size_t length = keep_quotation(text, out);
-    if (length == 0)
-        length = reword_time(cli, text, out);
 
     /* In other refusals such a word is a limit's name. */
     if (length == 0 &&

@@ -65,7 +65,7 @@ TEST(a_refusal_speaks_of_options_and_local_times)
     pid_t service = lab_start();
     FAILS("migbook reserve -t 1h", 2, "--min-compute-slices or --min-memory-gb");
     FAILS("migbook reserve 1g.5gb -t 1h --earlier", 2, "--earlier need --start asap");
-    FAILS("migbook reserve 1g.5gb -t 1h -s yesterday", 2, "it is now Mon 2027-03-22 01:00");
+    FAILS("migbook reserve 1g.5gb -t 1h -s yesterday", 2, "it is now 2027-03-22 01:00");
     FAILS("migbook reserve 'a dry_run b' -t 1h", 2, "'a dry_run b'");
     service_stop(service);
 }

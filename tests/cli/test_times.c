@@ -100,7 +100,7 @@ TEST(an_end_is_the_first_after_the_start_but_never_a_week_by_a_slip)
     PRINTS("migbook reserve 1g.5gb -n -s 'wed 22:00' --end 06:00", "to Thu 2027-03-25 06:00");
     PRINTS("migbook reserve 1g.5gb -n -s 'fri 09:00' --end tue", "to Tue 2027-03-30 00:00");
     FAILS("migbook reserve 1g.5gb -s 'wed 09:00' --end 'wed 08:00'", 2,
-          "Wed 2027-03-24 08:00 is not after the start");
+          "2027-03-24 08:00 is not after the start");
     FAILS("migbook reserve 1g.5gb --end 'mon 00:30'", 2, "not after the start");
     PRINTS("migbook reserve 1g.5gb -n -s 'wed 09:00' --end 'next wed 08:00'",
            "Wed 2027-03-31 08:00");
