@@ -161,27 +161,46 @@ void usage_to_json(const struct usage *usage, cJSON *reply)
 typedef void sums_visitor(void *context, int64_t day, int tenant, const char *dimension,
                           const struct tally *sums);
 
+static void visit_dimensions(const struct survey *survey, int tenant, sums_visitor *visit,
+                             void *context)
+{
+    for (int dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
+        struct tally sums = {0};
+        count_afresh(survey, tenant, dimension, &sums);
+        visit(context, survey->period.start, tenant, dimension_name(dimension), &sums);
+        tally_free(&sums);
+    }
+}
+
+static int by_tenant(const void *left, const void *right)
+{
+    const struct occupant *a = left;
+    const struct occupant *b = right;
+    return a->tenant - b->tenant;
+}
+
+/* Returns how much work it was. */
 static int count_day(const struct source *source, struct window day, sums_visitor *visit,
                      void *context)
 {
     struct survey survey;
     survey_take(&survey, source, day);
-    bool *present = NEW_ARRAY(bool, source->catalog->tenants.count + 1);
-    present[ALL_TENANTS] = true;
-    FOR_EACH (occupant, &survey.occupants)
-        present[occupant->tenant] = true;
+    visit_dimensions(&survey, ALL_TENANTS, visit, context);
 
-    for (int tenant = ALL_TENANTS; tenant <= source->catalog->tenants.count; tenant++) {
-        for (int dimension = 0; present[tenant] && dimension < DIMENSION_COUNT; dimension++) {
-            struct tally sums = {0};
-            count_afresh(&survey, tenant, dimension, &sums);
-            visit(context, day.start, tenant, dimension_name(dimension), &sums);
-            tally_free(&sums);
-        }
+    /* Each tenant's count sees only its own, or many tenants would multiply the work. */
+    VECTOR_SORT(&survey.occupants, by_tenant);
+    for (int first = 0, end = 0; first < survey.occupants.count; first = end) {
+        int tenant = survey.occupants.items[first].tenant;
+        while (end < survey.occupants.count && survey.occupants.items[end].tenant == tenant)
+            end++;
+
+        struct survey own = survey;
+        own.occupants.items += first;
+        own.occupants.count = end - first;
+        visit_dimensions(&own, tenant, visit, context);
     }
 
     int work = 20 + survey.occupants.count + source->catalog->gpus.count / 8;
-    free(present);
     survey_free(&survey);
     return work;
 }
