@@ -177,6 +177,7 @@ static void list_offers(struct allocator *allocator)
     struct profiles all = {0};
     scope_profiles(allocator->ledger, allocator->allocation->order.scope, &all);
     allocator->offers = NEW_ARRAY(struct measure, all.count);
+    VECTOR_RESERVE(&allocator->profiles, all.count);
     FOR_EACH (profile, &all) {
         if (profile_is_special(*profile))
             continue;

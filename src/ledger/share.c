@@ -275,7 +275,7 @@ bool ledger_share(struct ledger *ledger, struct sharing *sharing, struct refusal
             best = solution;
     }
 
-    bool solved = best.min_performance > 0;
+    bool solved = best.batch.model != NULL && best.min_performance > 0;
     if (solved) {
         sharing->exact = best.min_performance == 1 ||
                          (proved && !has_untried_choices(ledger, sharing, best.batch.model));

@@ -24,20 +24,25 @@ static bool model_from(const struct profile *profiles, int count, struct model *
     return model_finish(model, error);
 }
 
+static bool model_make(enum model_kind kind, struct model *model, struct error *error)
+{
+    if (kind == TWELVE_SLOTS)
+        return model_from(twelve_slots, LENGTH(twelve_slots), model, error);
+    if (kind == CROOKED)
+        return model_from(crooked, LENGTH(crooked), model, error);
+    return builtin_model(kind == FOUR_SLOTS ? "A30-24GB" : "A100-40GB", model, error);
+}
+
 const struct model *model_of_kind(enum model_kind kind)
 {
-    static struct model models[MODEL_KIND_COUNT];
-    if (models[0].profile_count > 0)
-        return &models[kind];
-
-    struct error error;
-    REQUIRE(builtin_model("A30-24GB", &models[FOUR_SLOTS], &error) &&
-                builtin_model("A100-40GB", &models[EIGHT_SLOTS], &error) &&
-                model_from(twelve_slots, LENGTH(twelve_slots), &models[TWELVE_SLOTS], &error) &&
-                model_from(crooked, LENGTH(crooked), &models[CROOKED], &error),
-            "%s", error.message);
-    ck_assert(models[TWELVE_SLOTS].nests && !models[CROOKED].nests);
-    return &models[kind];
+    static struct model *models[MODEL_KIND_COUNT];
+    if (models[kind] == NULL) {
+        struct error error;
+        models[kind] = NEW(struct model);
+        REQUIRE(model_make(kind, models[kind], &error), "%s", error.message);
+        ck_assert(models[kind]->nests == (kind != CROOKED));
+    }
+    return models[kind];
 }
 
 const struct profile *a100(const char *name)
