@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 enum {
-    CONNECTION_LIMIT = 4096,
+    CONNECTION_LIMIT = 8192,
     ACCEPTS_PER_TURN = 64,
     POOL_SIZE = 3, /* Threads for long reads, and as many for looking up names. */
 

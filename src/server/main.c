@@ -1,4 +1,5 @@
 /* migbookd: its options, and the order in which things open and close. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <sysexits.h>
 #include <unistd.h>
@@ -106,9 +107,21 @@ static bool serve(const struct options *options, const struct ledger_setup *setu
     return served;
 }
 
+/* If it was started without them, its log would go into whatever got descriptor 2. */
+static void fill_standard_descriptors(void)
+{
+    int descriptor = open("/dev/null", O_RDWR);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO)
+        descriptor = dup(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 static bool run(const struct options *options, struct error *error)
 {
+    fill_standard_descriptors();
     share_allocator();
+
     char owner[NAME_SIZE];
     if (!endpoint_user_name(geteuid(), owner))
         return FAIL(error, STATUS_BUSY, "cannot look up the name of user %s", owner);

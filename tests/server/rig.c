@@ -103,13 +103,14 @@ ssize_t line_offer(struct line line, const char *bytes, size_t length)
     return sent < 0 && errno == EAGAIN ? 0 : sent;
 }
 
-void allow_many_files(void)
+rlim_t allow_many_files(void)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     REQUIRE(files.rlim_cur >= 4096 && setrlimit(RLIMIT_NOFILE, &files) == 0,
             "this test needs a hard limit of 4,096 open files");
+    return files.rlim_cur;
 }
 
 void require_peak_below(const struct rig *rig, int mebibytes)

@@ -53,8 +53,8 @@ bool line_has_news(struct line line);
 /* Sends without waiting, and returns how much was taken, or -1 if the connection is closed. */
 ssize_t line_offer(struct line line, const char *bytes, size_t length);
 
-/* Lets this process have thousands of connections. */
-void allow_many_files(void);
+/* Lets this process have thousands of connections. Returns how many files it may open. */
+rlim_t allow_many_files(void);
 
 /* Fails the test if the service has ever had more memory. Not under a sanitizer, which keeps what
  * is freed. */

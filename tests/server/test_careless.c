@@ -79,8 +79,9 @@ TEST(one_user_gets_half_of_the_connections)
 {
     struct scene scene = set_scene("", 1);
     int count = connect_until_refused(&scene, ALICE);
-    ck_assert_int_ge(count, 2000);
-    ck_assert_int_le(count, CONNECTION_LIMIT / 2);
+    int half = (int)MINIMUM(allow_many_files(), CONNECTION_LIMIT) / 2;
+    ck_assert_int_le(count, half);
+    ck_assert_int_ge(count, half - 64);
     ASSERT_CONTAINS(read_file("service.log"), "uid 3000001");
     end_scene(&scene, RESTING_MIB);
 }

@@ -43,6 +43,15 @@ TEST(it_stops_cleanly_during_a_read_and_under_more_signals)
     ck_assert_int_eq(wait_for_exit(rig.service), 0);
 }
 
+TEST(it_runs_without_standard_streams)
+{
+    write_file("service.log", "");
+    pid_t service = service_await(
+        background("exec migbookd --db ledger.db --socket migbook.sock " ONE_GPU " <&- >&- 2>&-"));
+    ACCEPTED(line_ask(line_open(), SMALL_RESERVE));
+    service_stop(service);
+}
+
 TEST(a_second_service_on_the_same_ledger_or_socket_fails_and_harms_nothing)
 {
     pid_t service = service_start(ONE_GPU);
