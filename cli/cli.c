@@ -60,6 +60,25 @@ static void remove_word(char **words)
         words[0] = words[1];
 }
 
+/* An operation without a row of its own is not listed, and its reply is printed as it comes. */
+static const struct command *plain_command(struct phrase name)
+{
+    static struct phrase spelling;
+    static struct command command = {.name = spelling.text, .example = spelling.text};
+
+    struct phrase dotted = name;
+    char *space = strchr(dotted.text, ' ');
+    if (space != NULL)
+        *space = '.';
+    const struct operation *operation = operation_find(dotted.text);
+    if (operation == NULL)
+        return NULL;
+
+    spelling = name;
+    command.operation = operation->name;
+    return &command;
+}
+
 static const struct command *command_named(const char *first, const char *second)
 {
     struct phrase name =
@@ -71,7 +90,7 @@ static const struct command *command_named(const char *first, const char *second
     for (int i = 0; i < command_count; i++)
         if (text_equal(commands[i].name, name.text))
             return &commands[i];
-    return NULL;
+    return plain_command(name);
 }
 
 const struct command *cli_take_command(char **words)

@@ -342,7 +342,8 @@ cJSON *job_request(struct cli *cli, const char *node)
 static bool check_nothing_to_reserve(struct cli *cli)
 {
     const char *given = cli_option(cli, "wait") != NULL ? "wait" : NULL;
-    for (const struct field *field = operations[OP_RESERVE].fields; field->name != NULL; field++)
+    for (const struct field *field = operation_find("reserve")->fields; field->name != NULL;
+         field++)
         if (cli_option(cli, field->name) != NULL && !text_equal(field->name, "node"))
             given = field->name;
     return given == NULL ||

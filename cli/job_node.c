@@ -132,7 +132,7 @@ bool run_env(struct cli *cli)
         return false;
 
     cJSON *request = request_new("get");
-    json_add(request, "id", field_from_word(operations[OP_GET].fields, id));
+    json_add(request, "id", field_from_word(operation_find("get")->fields, id));
     cJSON *reply = cli_ask(cli, request);
     const cJSON *reservation = json_get(reply, "reservation");
 

@@ -18,8 +18,8 @@ bool field_is_time(const struct field *field)
 
 static bool asks_about_the_past(const struct timing *timing)
 {
-    enum operation_id id = operation_id(timing->operation);
-    return id == OP_HISTORY || id == OP_UTILIZATION || id == OP_WHO || id == OP_LAYOUT;
+    static const char *const names[] = {"history", "utilization", "who", "layout"};
+    return text_choice(timing->operation->name, names, LENGTH(names)) >= 0;
 }
 
 static bool begins_window(const char *field)
@@ -150,7 +150,7 @@ static void add_default_period(cJSON *request)
 bool request_add_times(struct cli *cli, const struct operation *operation, cJSON *request)
 {
     struct timing timing = {cli, operation, request, .start = FOREVER};
-    bool amends = operation_id(operation) == OP_AMEND && json_has(request, "id");
+    bool amends = text_equal(operation->name, "amend") && json_has(request, "id");
     if (amends && !learn_present_window(&timing))
         return false;
 
@@ -159,7 +159,7 @@ bool request_add_times(struct cli *cli, const struct operation *operation, cJSON
         if (text != NULL && field_is_time(field) && !add_time(&timing, field, text))
             return false;
     }
-    if (operation_id(operation) == OP_UTILIZATION)
+    if (text_equal(operation->name, "utilization"))
         add_default_period(request);
 
     if (cli_option(cli, "duration") != NULL && field_find(operation->fields, "duration") == NULL)

@@ -40,7 +40,7 @@ static bool connect_once(struct cli *cli)
 /* Whoever can read the file can read all of it. */
 static cJSON *answer_offline(struct cli *cli, const cJSON *request)
 {
-    if (!operation_find(json_text(request, "op"))->only_reads) {
+    if (!operation_only_reads(operation_find(json_text(request, "op")))) {
         error_set(&cli->error, STATUS_BAD_REQUEST, "--db only reads; '%s' needs the service",
                   cli->command->name);
         return NULL;

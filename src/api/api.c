@@ -2,69 +2,15 @@
 #include <string.h>
 
 #include "api/call.h"
-#include "report/usage.h"
-#include "store/event_index.h"
-#include "store/keys.h"
 #include "store/totals.h"
 
-enum manner {
-    LOOKS,   /* Quickly, and stores nothing by itself. */
-    CHANGES, /* Within a change of the ledger. */
-    READS,   /* For as long as it takes, off the loop. */
+static handler *const handlers[] = {
+#define OPERATION(name, handle, ...) handle,
+#include "wire/rows.h"
+#undef OPERATION
 };
 
-static const struct {
-    enum manner manner;
-    handler *handle;
-} handlers[OPERATION_COUNT] = {
-    [OP_HELLO] = {LOOKS, handle_hello},
-    [OP_HELP] = {LOOKS, handle_help},
-    [OP_AUTH] = {LOOKS, handle_auth},
-    [OP_PROFILES] = {LOOKS, handle_profiles},
-    [OP_STATUS] = {LOOKS, handle_status},
-    [OP_CALENDAR] = {LOOKS, handle_calendar},
-    [OP_NODE_LIST] = {LOOKS, handle_node_list},
-    [OP_RESERVE] = {CHANGES, handle_reserve},
-    [OP_ALLOCATE] = {CHANGES, handle_allocate},
-    [OP_SHARE] = {CHANGES, handle_share},
-    [OP_GET] = {LOOKS, handle_get},
-    [OP_LIST] = {READS, handle_list},
-    [OP_RELEASE] = {CHANGES, handle_release},
-    [OP_AMEND] = {CHANGES, handle_amend},
-    [OP_EXTEND] = {CHANGES, handle_extend},
-    [OP_RENEW] = {LOOKS, handle_renew},
-    [OP_QUOTA] = {LOOKS, handle_quota},
-    [OP_WATCH] = {LOOKS, handle_watch},
-    [OP_HISTORY] = {READS, handle_history},
-    [OP_UTILIZATION] = {READS, handle_utilization},
-    [OP_GPU_ADD] = {CHANGES, handle_gpu_add},
-    [OP_GPU_IMPORT] = {CHANGES, handle_gpu_import},
-    [OP_GPU_LIST] = {LOOKS, handle_gpu_list},
-    [OP_GPU_DRAIN] = {CHANGES, handle_gpu_drain},
-    [OP_GPU_DOWN] = {CHANGES, handle_gpu_down},
-    [OP_GPU_RESUME] = {CHANGES, handle_gpu_resume},
-    [OP_GPU_RETIRE] = {CHANGES, handle_gpu_retire},
-    [OP_MAINTENANCE_ADD] = {CHANGES, handle_maintenance_add},
-    [OP_MAINTENANCE_CANCEL] = {CHANGES, handle_maintenance_cancel},
-    [OP_MAINTENANCE_LIST] = {LOOKS, handle_maintenance_list},
-    [OP_TENANT_ADD] = {CHANGES, handle_tenant_add},
-    [OP_TENANT_SET] = {CHANGES, handle_tenant_set},
-    [OP_TENANT_LIST] = {LOOKS, handle_tenant_list},
-    [OP_TOKEN_CREATE] = {CHANGES, handle_token_create},
-    [OP_TOKEN_REVOKE] = {CHANGES, handle_token_revoke},
-    [OP_TOKEN_LIST] = {LOOKS, handle_token_list},
-    [OP_QUOTA_SET] = {CHANGES, handle_quota_set},
-    [OP_WHO] = {LOOKS, handle_who},
-    [OP_LAYOUT] = {LOOKS, handle_layout},
-    [OP_REPORT] = {READS, handle_report},
-    [OP_METRICS] = {READS, handle_metrics},
-    [OP_CHECK] = {READS, handle_check},
-    [OP_TIMEZONE_SET] = {CHANGES, handle_timezone_set},
-    [OP_CLOCK_SET] = {LOOKS, handle_clock_set},
-    [OP_AGENT_SYNC] = {CHANGES, handle_agent_sync},
-};
-
-static struct source source_of(struct ledger *ledger)
+struct source source_of(struct ledger *ledger)
 {
     return (struct source){ledger->store, &ledger->catalog, &ledger->zone, ledger->now};
 }
@@ -72,7 +18,7 @@ static struct source source_of(struct ledger *ledger)
 /* What a handler concluded from a store that has failed is not to be believed. */
 static void run_handler(struct call *call)
 {
-    bool handled = handlers[operation_id(call->request.operation)].handle(call);
+    bool handled = handlers[call->request.operation - operations](call);
     call->refused = !store_ok(call->source.store, &call->refusal.error) || !handled;
 }
 
@@ -127,14 +73,15 @@ static void make_change(struct call *call)
 
 static void dispatch(struct call *call)
 {
-    switch (handlers[operation_id(call->request.operation)].manner) {
-    case LOOKS:
+    switch (call->request.operation->manner) {
+    case MANNER_LOOKS:
+    case MANNER_ACTS:
         run_handler(call);
         break;
-    case CHANGES:
+    case MANNER_CHANGES:
         make_change(call);
         break;
-    case READS:
+    case MANNER_READS:
         call->own_zone = duplicate(&call->ledger->zone, sizeof(struct zone));
         call->progress = CALL_READING;
         break;
@@ -196,7 +143,7 @@ void call_fall_back(struct call *call, const struct error *error)
         return;
 
     call_fail(call, error);
-    if (!call->request.operation->only_reads)
+    if (!operation_only_reads(call->request.operation))
         return;
 
     cJSON_Delete(call->reply);
@@ -283,31 +230,6 @@ void call_free(struct call *call)
     free(call);
 }
 
-bool chores_do_some(struct chores *chores, struct ledger *ledger)
-{
-    struct source source = source_of(ledger);
-    if (ledger->stale || !store_ok(ledger->store, NULL))
-        return false;
-
-    if (!ledger_is_settled(ledger)) {
-        ledger_settle(ledger);
-        ledger_advance(ledger, ledger->now);
-    } else if (totals_are_due(&source)) {
-        store_begin(ledger->store);
-        totals_catch_up(&source);
-        ledger_save_clock(ledger);
-    } else if (chores->keys_reviewed_until != ledger->catalog.settings.totals_until) {
-        store_begin(ledger->store);
-        chores->last_key_reviewed =
-            store_forget_old_keys(ledger->store, chores->last_key_reviewed, ledger->now);
-        if (chores->last_key_reviewed == 0)
-            chores->keys_reviewed_until = ledger->catalog.settings.totals_until;
-    } else {
-        return store_index_next_chapter(ledger->store);
-    }
-    return true;
-}
-
 void api_answer(struct ledger *ledger, struct caller *caller, const char *line, struct buffer *out)
 {
     struct call *call = call_start(ledger, caller, line, strlen(line));
@@ -315,7 +237,7 @@ void api_answer(struct ledger *ledger, struct caller *caller, const char *line, 
         call_resume(call);
 
     struct error error;
-    bool writes = call->request.operation != NULL && !call->request.operation->only_reads;
+    bool writes = call->request.operation != NULL && !operation_only_reads(call->request.operation);
     if (writes && ledger_commit(ledger, &error) != COMMIT_DONE)
         call_fail(call, &error);
     if (call->progress == CALL_READING)

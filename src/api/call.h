@@ -45,6 +45,9 @@ typedef bool handler(struct call *call);
 #define REFUSE(call, ...) FAIL(&(call)->refusal.error, __VA_ARGS__)
 #define REFUSE_INPUT(call, ...) REFUSE(call, STATUS_BAD_REQUEST, __VA_ARGS__)
 
+/* What a report on the ledger as it is now would read. */
+struct source source_of(struct ledger *ledger);
+
 /* identity.c */
 void identity_resolve(struct call *call);
 bool identity_may(struct call *call, enum role role);
@@ -83,16 +86,6 @@ void render_refusal(const struct refusal *refusal, cJSON *error);
 bool key_replay(struct call *call);
 void key_remember(struct call *call, int64_t first_reservation);
 
-handler handle_hello, handle_help, handle_auth;
-handler handle_profiles, handle_status, handle_calendar, handle_who, handle_layout;
-handler handle_reserve, handle_get, handle_list, handle_release, handle_amend, handle_extend,
-    handle_renew;
-handler handle_allocate, handle_share;
-handler handle_watch, handle_history, handle_utilization, handle_report, handle_metrics,
-    handle_check, handle_timezone_set, handle_clock_set;
-handler handle_gpu_add, handle_gpu_import, handle_gpu_list, handle_gpu_retire, handle_node_list,
-    handle_agent_sync;
-handler handle_gpu_drain, handle_gpu_down, handle_gpu_resume, handle_maintenance_add,
-    handle_maintenance_cancel, handle_maintenance_list;
-handler handle_tenant_add, handle_tenant_set, handle_tenant_list, handle_quota, handle_quota_set,
-    handle_token_create, handle_token_revoke, handle_token_list;
+#define OPERATION(name, handle, ...) handler handle;
+#include "wire/rows.h"
+#undef OPERATION

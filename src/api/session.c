@@ -47,7 +47,7 @@ bool handle_help(struct call *call)
 {
     static const char *const role_names[] = {"anyone", "user", "admin", "agent"};
     cJSON *list = json_add_array(call->reply, "operations");
-    for (int i = 0; i < OPERATION_COUNT; i++) {
+    for (int i = 0; i < operation_count; i++) {
         cJSON *object = json_add_object(list, NULL);
         json_add_text(object, "name", operations[i].name);
         json_add_text(object, "role", role_names[operations[i].role]);

@@ -53,68 +53,28 @@ enum role {
     ROLE_AGENT, /* An admin, or the agent of the node that the request names. */
 };
 
-enum operation_id {
-    OP_HELLO,
-    OP_HELP,
-    OP_AUTH,
-    OP_PROFILES,
-    OP_STATUS,
-    OP_CALENDAR,
-    OP_NODE_LIST,
-    OP_RESERVE,
-    OP_ALLOCATE,
-    OP_SHARE,
-    OP_GET,
-    OP_LIST,
-    OP_RELEASE,
-    OP_AMEND,
-    OP_EXTEND,
-    OP_RENEW,
-    OP_QUOTA,
-    OP_WATCH,
-    OP_HISTORY,
-    OP_UTILIZATION,
-    OP_GPU_ADD,
-    OP_GPU_IMPORT,
-    OP_GPU_LIST,
-    OP_GPU_DRAIN,
-    OP_GPU_DOWN,
-    OP_GPU_RESUME,
-    OP_GPU_RETIRE,
-    OP_MAINTENANCE_ADD,
-    OP_MAINTENANCE_CANCEL,
-    OP_MAINTENANCE_LIST,
-    OP_TENANT_ADD,
-    OP_TENANT_SET,
-    OP_TENANT_LIST,
-    OP_TOKEN_CREATE,
-    OP_TOKEN_REVOKE,
-    OP_TOKEN_LIST,
-    OP_QUOTA_SET,
-    OP_WHO,
-    OP_LAYOUT,
-    OP_REPORT,
-    OP_METRICS,
-    OP_CHECK,
-    OP_TIMEZONE_SET,
-    OP_CLOCK_SET,
-    OP_AGENT_SYNC,
-    OPERATION_COUNT,
+enum manner {
+    MANNER_LOOKS,   /* It only reads, and quickly. */
+    MANNER_READS,   /* It only reads, for as long as it takes, off the loop. */
+    MANNER_CHANGES, /* It runs within one change of the ledger. */
+    MANNER_ACTS,    /* It needs a running service, but is no change of its own. */
 };
 
 struct operation {
     const char *name;
-    enum role role;
-    const struct field *fields; /* Ends with one that has no name. */
     const char *summary;
-    bool only_reads;
+    const struct field *fields; /* Ends with one that has no name. */
+    enum role role;
+    enum manner manner;
 };
 
-extern const struct operation operations[OPERATION_COUNT];
+/* In the order of rows.h. */
+extern const struct operation operations[];
+extern const int operation_count;
 
-static inline enum operation_id operation_id(const struct operation *operation)
+static inline bool operation_only_reads(const struct operation *operation)
 {
-    return (enum operation_id)(operation - operations);
+    return operation->manner == MANNER_LOOKS || operation->manner == MANNER_READS;
 }
 
 /* NULL if there is none. */

@@ -10,13 +10,12 @@ static const char *program_of(const struct command *command)
     return command->audience == FOR_ADMINS ? "migbook-admin" : "migbook";
 }
 
-TEST(every_operation_for_people_is_a_command)
+TEST(every_operation_is_a_command)
 {
-    for (const struct operation *operation = operations; operation < operations + OPERATION_COUNT;
+    for (const struct operation *operation = operations; operation < operations + operation_count;
          operation++) {
         char *words[] = {test_format("%s", operation->name), NULL};
-        REQUIRE(cli_take_command(words) != NULL || operation_id(operation) == OP_AGENT_SYNC,
-                "%s has no command", operation->name);
+        REQUIRE(cli_take_command(words) != NULL, "%s has no command", operation->name);
     }
 }
 

@@ -63,7 +63,7 @@ TEST(a_client_that_closes_its_sending_side_gets_every_reply)
     shutdown(line.socket, SHUT_WR);
 
     for (int i = 0; i < 200; i++)
-        ck_assert_int_eq(count_at(line_receive(line), "operations"), OPERATION_COUNT);
+        ck_assert_int_eq(count_at(line_receive(line), "operations"), operation_count);
     ck_assert_int_eq(count_at(line_receive(line), "reservations"), 0);
     ck_assert_ptr_null(line_receive(line));
     service_stop(service);
