@@ -1,6 +1,7 @@
 /* Opening, migrating and closing the file. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -84,9 +85,11 @@ struct store *store_connect(const char *path, int flags)
     store->lock = -1;
     store->format = &present_format;
     store->in_memory = path == NULL;
-    store->path = path != NULL ? realpath(path, NULL) : NULL;
 
-    const char *name = path != NULL ? text_or(store->path, path) : ":memory:";
+    char absolute[PATH_MAX];
+    store->path =
+        text_duplicate(path != NULL && realpath(path, absolute) != NULL ? absolute : path);
+    const char *name = text_or(store->path, ":memory:");
     if (sqlite3_open_v2(name, &store->database, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         store_fail(store);
     else

@@ -141,25 +141,24 @@ static void restart(struct trial *trial)
     EXPECT(trial, status < 0, "the next start ended with %d", status);
 }
 
-static void check_exit(struct trial *trial, int status)
+/* At the start any status will do. Later it must be the fault's own, or that of an unknown
+ * outcome, which a commit without memory has too. */
+static void check_exit(struct trial *trial, int status, bool was_serving)
 {
     const char *log = read_file("service.log");
     bool explained = strstr(log, status == EX_IOERR ? "unknown" : "migbookd: ") != NULL;
-    EXPECT(trial, !trial->healed || trial->kind->fault == FAULT_ALLOCATION,
-           "it ended late, with %d", status);
-    EXPECT(trial, status > 0 && status < 128 && explained, "it ended with %d", status);
-    trial->exits++;
-}
 
-/* A commit that runs out of memory may have an unknown outcome too. */
-static void restart_after_exit(struct trial *trial)
-{
-    int status = wait_for_exit(trial->rig.service);
-    int allowed = trial->kind->exit_status;
-    EXPECT(trial, allowed != 0 && (status == allowed || status == EX_IOERR), "it ended with %d",
-           status);
-    check_exit(trial, status);
-    restart(trial);
+    /* The dynamic loader's own way to end, when a name service's module finds no memory. */
+    if (status == 127 && strstr(log, "cannot allocate memory") != NULL) {
+        status = EX_OSERR;
+        explained = true;
+    }
+    EXPECT(trial, status > 0 && status < 128 && explained, "it ended with %d", status);
+
+    int own = trial->kind->exit_status;
+    bool allowed = own != 0 && (status == own || status == EX_IOERR);
+    EXPECT(trial, !was_serving || allowed, "it stopped serving, with %d", status);
+    trial->exits++;
 }
 
 /* Where only writing fails, reads are answered while it still does. */
@@ -171,7 +170,8 @@ static const char *recover(struct trial *trial, bool refused)
 
     const char *state = refused ? read_state(trial) : NULL;
     if (state == NULL) {
-        restart_after_exit(trial);
+        check_exit(trial, wait_for_exit(trial->rig.service), true);
+        restart(trial);
         state = read_state(trial);
     }
     heal(trial);
@@ -213,7 +213,7 @@ static bool begin(struct trial *trial)
     rig_launch(&trial->rig, limited ? test_format("ulimit -S -f %ld", trial->point) : "", OPTIONS);
     int status = rig_await(&trial->rig);
     if (status >= 0)
-        check_exit(trial, status);
+        check_exit(trial, status, false);
     return status < 0;
 }
 
@@ -225,7 +225,7 @@ static void end(struct trial *trial)
     kill(trial->rig.service, trial->healed ? SIGKILL : SIGTERM);
     int status = wait_for_exit(trial->rig.service);
     if (status != (trial->healed ? 128 + SIGKILL : 0))
-        check_exit(trial, status);
+        check_exit(trial, status, true);
 }
 
 static void run_trial(struct trial *trial)

@@ -31,6 +31,9 @@ static void find_next(void **function, const char *name)
 
 __attribute__((constructor)) static void map_shared_file(void)
 {
+    /* glibc 2.36 itself crashes if it has no memory when it first reads nsswitch.conf. */
+    getpwuid(0);
+
     int file = open(SHIM_FILE, O_RDWR | O_CLOEXEC);
     shim = mmap(NULL, sizeof *shim, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (shim == MAP_FAILED)
