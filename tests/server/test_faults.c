@@ -14,7 +14,7 @@
 #define OPTIONS "--fleet 2xA100-40GB --timezone UTC " SIMULATED_CLOCK
 
 static const char *const workload[] = {
-    "tenant.add name=lab users=ada",
+    "tenant.add name=lab users=a.member",
     "reserve profile=3g.20gb duration=2h key=first",
     "reserve profile=4g.20gb start=2027-03-22T03:00:00Z duration=1h tenant=lab gpu=sim:1",
     ("{\"op\":\"allocate\",\"duration\":3600,\"key\":\"batch\",\"workloads\":["
@@ -146,7 +146,8 @@ static void restart(struct trial *trial)
 static void check_exit(struct trial *trial, int status, bool was_serving)
 {
     const char *log = read_file("service.log");
-    bool explained = strstr(log, status == EX_IOERR ? "unknown" : "migbookd: ") != NULL;
+    bool explained = strstr(log, status == EX_IOERR ? "unknown" : "migbookd: ") != NULL &&
+                     strstr(log, "Sanitizer") == NULL && strstr(log, "runtime error") == NULL;
 
     /* The dynamic loader's own way to end, when a name service's module finds no memory. */
     if (status == 127 && strstr(log, "cannot allocate memory") != NULL) {

@@ -22,6 +22,7 @@
 
 static struct shim at_rest;
 static struct shim *shim = &at_rest;
+static bool sanitized;
 
 static void find_next(void **function, const char *name)
 {
@@ -29,10 +30,11 @@ static void find_next(void **function, const char *name)
         *function = dlsym(RTLD_NEXT, name);
 }
 
-__attribute__((constructor)) static void map_shared_file(void)
+__attribute__((constructor)) static void set_up(void)
 {
     /* glibc 2.36 itself crashes if it has no memory when it first reads nsswitch.conf. */
     getpwuid(0);
+    sanitized = dlsym(RTLD_DEFAULT, "__asan_init") != NULL;
 
     int file = open(SHIM_FILE, O_RDWR | O_CLOEXEC);
     shim = mmap(NULL, sizeof *shim, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -71,24 +73,36 @@ static void pass(struct gate *gate)
     gate->passed++;
 }
 
+static bool is_on_the_loop(void)
+{
+    return gettid() == getpid();
+}
+
+/* AddressSanitizer dies if it has none when it sets up a thread. */
+static bool has_no_memory(void)
+{
+    bool spared = sanitized && shim->fault == FAULT_ALLOCATION && !is_on_the_loop();
+    return !spared && fails(FAULT_ALLOCATION, ENOMEM);
+}
+
 REPLACE(void *, malloc, size_t size)
 {
-    return fails(FAULT_ALLOCATION, ENOMEM) ? NULL : REAL(malloc)(size);
+    return has_no_memory() ? NULL : REAL(malloc)(size);
 }
 
 REPLACE(void *, calloc, size_t count, size_t size)
 {
-    return fails(FAULT_ALLOCATION, ENOMEM) ? NULL : REAL(calloc)(count, size);
+    return has_no_memory() ? NULL : REAL(calloc)(count, size);
 }
 
 REPLACE(void *, realloc, void *block, size_t size)
 {
-    return fails(FAULT_ALLOCATION, ENOMEM) ? NULL : REAL(realloc)(block, size);
+    return has_no_memory() ? NULL : REAL(realloc)(block, size);
 }
 
 REPLACE(ssize_t, pread64, int file, void *bytes, size_t length, off64_t offset)
 {
-    if (gettid() != getpid())
+    if (!is_on_the_loop())
         pass(&shim->reads);
     return fails(FAULT_READ, EIO) ? -1 : REAL(pread64)(file, bytes, length, offset);
 }
