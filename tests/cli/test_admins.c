@@ -1,9 +1,9 @@
 /* migbook-admin, as an admin uses it. */
-#include "lab.h"
+#include "terminal.h"
 
 TEST(tenants_are_listed_with_their_members_and_limits)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     PRINTS("migbook-admin tenant add vision --users 'alice, bob' | tr -s ' '",
            "\nvision alice,bob 7d 90d 100\n");
     shell_ok("migbook-admin tenant set vision --users ana --groups lab");
@@ -14,19 +14,19 @@ TEST(tenants_are_listed_with_their_members_and_limits)
 
 TEST(a_list_without_commas_is_not_taken_for_one_name)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     FAILS("migbook-admin tenant add vision --users 'alice bob'", 2,
           "--users: 'alice bob' would be");
     FAILS("migbook-admin tenant add vision --groups 'a;b'", 2, "put commas between");
     FAILS("migbook reserve 4g.20gb -t 1h --compute-instances '2 2'", 2, "put commas between");
-    ck_assert_int_eq(count_at(lab_json("migbook-admin tenant list"), "tenants"), 1);
+    ck_assert_int_eq(count_at(json_of("migbook-admin tenant list"), "tenants"), 1);
     service_stop(service);
 }
 
 TEST(a_token_works_until_it_is_revoked)
 {
-    pid_t service = lab_start();
-    const char *list = test_format("%s migbook list", lab_member("ada", "vision"));
+    pid_t service = berlin_start();
+    const char *list = test_format("%s migbook list", new_member("ada", "vision"));
     shell_ok("%s", list);
     PRINTS("migbook-admin token revoke 1", "Done.");
     FAILS(list, 77, "token");
@@ -36,7 +36,7 @@ TEST(a_token_works_until_it_is_revoked)
 
 TEST(a_gpu_goes_through_its_life)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     PRINTS("migbook-admin gpu add gpu01 0 a30-24gb --simulated", "gpu01:0  A30-24GB  up");
     shell_ok("migbook reserve 4g.24gb -t 1h; migbook reserve 4g.24gb -t 1h -s tomorrow");
     PRINTS("migbook-admin gpu drain gpu01:0", "is drained.\n  displaced  2\n  finishing  1\n");
@@ -53,7 +53,7 @@ TEST(a_gpu_goes_through_its_life)
 
 TEST(maintenance_takes_an_end_or_a_duration)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("migbook reserve 7g.40gb -t 2h -s 'tue 09:00'");
     PRINTS("migbook-admin maintenance add sim:0 -s 'tue 08:00' -t 4h --dry-run",
            "would run from Tue 2027-03-23 08:00 to Tue 2027-03-23 12:00 (Europe/Berlin).\n"
@@ -70,8 +70,8 @@ TEST(maintenance_takes_an_end_or_a_duration)
 /* A 3g for Monday 01:00 to 03:00, and then it is Tuesday 01:00. */
 static pid_t lab_with_a_past(void)
 {
-    pid_t service = lab_start();
-    shell_ok("%s migbook reserve 3g.20gb -t 2h", lab_member("ada", "vision"));
+    pid_t service = berlin_start();
+    shell_ok("%s migbook reserve 3g.20gb -t 2h", new_member("ada", "vision"));
     PRINTS("migbook-admin clock set now+1d", "It is now Tue 2027-03-23 01:00 (Europe/Berlin).");
     return service;
 }
@@ -142,7 +142,7 @@ TEST(a_backup_answers_as_the_service_did)
 
 TEST(a_backup_never_replaces_a_file)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("thesis.tex", "years of work");
     shell_ok("touch empty; ln -s thesis.tex link; ln -s nowhere dangling");
     for (const char *const *name =
@@ -153,7 +153,7 @@ TEST(a_backup_never_replaces_a_file)
     ck_assert_str_eq(read_file("thesis.tex"), "years of work");
     ck_assert_str_eq(read_file("empty"), "");
     shell_ok("[[ ! -e nowhere ]] && migbook-admin check");
-    FAILS(test_format("%s migbook-admin backup b.db", lab_member("ada", "vision")), 77, "admins");
+    FAILS(test_format("%s migbook-admin backup b.db", new_member("ada", "vision")), 77, "admins");
     service_stop(service);
 }
 
@@ -170,7 +170,7 @@ TEST(a_replayed_trace_leaves_a_ledger_that_answers)
 {
     write_file("trace.csv", "Jobs of March\n\nProfile;ID;Tenant;Submit;Start;End\r\n"
                             "7G.40GB;2;nlp;2000;2000;9000\r\n3g.20gb;1;vision;1000;1000;8200\r\n");
-    cJSON *result = lab_json("migbook-admin replay trace.csv --fleet 1xA100-40GB --db new.db");
+    cJSON *result = json_of("migbook-admin replay trace.csv --fleet 1xA100-40GB --db new.db");
     ck_assert_int_eq(integer_at(result, "requests"), 2);
     ck_assert_int_eq(integer_at(result, "accepted_slice_seconds"), 3 * 7200);
     PRINTS("migbook-admin utilization --db new.db --csv", "vision,21600");

@@ -1,6 +1,6 @@
 /* Exit statuses, messages, and what is printed when a command fails. */
 #include "base/text.h"
-#include "lab.h"
+#include "terminal.h"
 
 static const struct failure {
     const char *command;
@@ -33,8 +33,8 @@ static const struct failure {
 
 TEST(a_failure_has_its_status_a_message_and_with_json_a_code)
 {
-    pid_t service = lab_start();
-    const char *ada = lab_member("ada", "vision");
+    pid_t service = berlin_start();
+    const char *ada = new_member("ada", "vision");
     for (const struct failure *failure = failures; failure < failures + LENGTH(failures);
          failure++) {
         const char *command = test_format("%s migbook %s", ada, failure->command);
@@ -53,7 +53,7 @@ TEST(a_failure_has_its_status_a_message_and_with_json_a_code)
 
 TEST(a_refusal_keeps_its_hints_in_json)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("migbook reserve 7g.40gb -t 1h -c 2");
     cJSON *reply = parsed(shell("migbook reserve 1g.5gb -t 1h --json").output);
     ck_assert_str_eq(text_at(reply, "error.earliest_start"), "2027-03-22T01:00:00Z");
@@ -62,7 +62,7 @@ TEST(a_refusal_keeps_its_hints_in_json)
 
 TEST(a_refusal_speaks_of_options_and_local_times)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     FAILS("migbook reserve -t 1h", 2, "--min-compute-slices or --min-memory-gb");
     FAILS("migbook reserve 1g.5gb -t 1h --earlier", 2, "--earlier need --start asap");
     FAILS("migbook reserve 1g.5gb -t 1h -s yesterday", 2, "it is now 2027-03-22 01:00");
@@ -78,17 +78,17 @@ TEST(output_that_cannot_be_written_is_a_failure)
 
 TEST(an_unknown_option_does_not_show_its_value)
 {
-    ASSERT_LACKS(lab_errors("migbook status --token=hunter2", 2), "hunter2");
+    ASSERT_LACKS(errors_of("migbook status --token=hunter2", 2), "hunter2");
 }
 
 TEST(hostile_names_stay_text)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("name", "=cmd|'/c calc'!A1\"; DROP TABLE tenants; --$(touch owned)");
     shell_ok("migbook-admin tenant add \"$(<name)\" --users @bob");
     shell_ok("migbook reserve 1g.5gb -t 1h --tenant \"$(<name)\" --note '%%n%%s, <b>'");
 
-    ck_assert_str_eq(text_at(lab_json("migbook get 1"), "reservation.tenant"), read_file("name"));
+    ck_assert_str_eq(text_at(json_of("migbook get 1"), "reservation.tenant"), read_file("name"));
     PRINTS("migbook list", read_file("name"));
     PRINTS("migbook list --csv",
            "\n1,\"'=cmd|'/c calc'!A1\"\"; DROP TABLE tenants; --$(touch owned)\",");
@@ -110,8 +110,8 @@ TEST(no_message_carries_a_terminal_command)
         "migbook reserve 1g.5gb -t 1h --note $'\\e]0;title\\a'",
         "migbook-admin tenant add $'\\xe2\\x80\\xaeevil'",
     };
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     for (int i = 0; i < LENGTH(commands); i++)
-        ck_assert(text_is_printable(text_trim(test_format("%s", lab_errors(commands[i], 2)))));
+        ck_assert(text_is_printable(text_trim(test_format("%s", errors_of(commands[i], 2)))));
     service_stop(service);
 }

@@ -1,5 +1,5 @@
 /* The files of allocate, share, plan and sm-share, as people save them. */
-#include "lab.h"
+#include "terminal.h"
 
 #define HEADER "name,min_compute_slices,min_memory_gb\n"
 #define BERT "{\"name\":\"bert\",\"min_compute_slices\":3,\"min_memory_gb\":18.5}"
@@ -19,7 +19,7 @@ TEST(workloads_read_the_same_however_they_were_saved)
         "{\"Workloads\":[{\"Name\":\" bert\",\"min compute "
         "slices\":\"3\",\"min_memory_gb\":\"18,5\"}]}",
     };
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     for (int i = 0; i < LENGTH(files); i++) {
         write_file("file", files[i]);
         ck_assert_str_eq(shell_ok(ALLOCATE),
@@ -53,7 +53,7 @@ TEST(a_bad_file_is_refused_with_its_place_and_cause)
         {"{\"dry_rum\":true,\"workloads\":[" BERT "]}", "did you mean dry_run?"},
         {"PK\x03\x04", "save it as CSV"},
     };
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     for (int i = 0; i < LENGTH(cases); i++) {
         write_file("file", cases[i][0]);
         FAILS("migbook allocate file -t 1h", 2, cases[i][1]);
@@ -66,7 +66,7 @@ TEST(a_bad_file_is_refused_with_its_place_and_cause)
 
 TEST(a_count_makes_that_many_workloads)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("file", "name,slices,memory_gb,Count\nworker,1,5,3\nlead,2,5,\nspare,7,40,0\n");
     ck_assert_str_eq(shell_ok(ALLOCATE " | cut -d, -f1"),
                      "workload\nlead\nworker-1\nworker-2\nworker-3\n");
@@ -77,7 +77,7 @@ TEST(a_count_makes_that_many_workloads)
 
 TEST(what_a_file_holds_in_vain_is_named)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("file", "name,slices,memory_gb,hours\na,1,5,3\nSum,1,5,3\n");
     MENTIONS(ALLOCATE, "file: ignoring 'hours'");
     MENTIONS(ALLOCATE, "file: ignoring the total on line 3");
@@ -90,7 +90,7 @@ TEST(what_a_file_holds_in_vain_is_named)
 
 TEST(a_json_file_may_hold_the_whole_request_and_options_prevail)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("file", "{\"op\":\"allocate\",\"start\":\"tue 09:00\",\"duration\":7200,"
                        "\"dry_run\":true,\"all_or_nothing\":false,\"workloads\":[" BERT "]}");
     PRINTS("migbook allocate file",
@@ -106,7 +106,7 @@ TEST(a_json_file_may_hold_the_whole_request_and_options_prevail)
 
 TEST(a_repeated_batch_does_not_claim_to_have_booked)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("file", HEADER "bert,3,18.5\ngiant,8,80\n");
     const char *first = shell_ok("migbook allocate file -t 1h --key k");
     ASSERT_CONTAINS(first,
@@ -124,10 +124,10 @@ TEST(curves_read_the_same_however_they_were_saved)
         "name,profile,throughput\nbert,1g.5gb,950.5\nbert,2g.10gb,\"1,200\"\n",
         "[{\"name\":\"bert\",\"curve\":{\" 1G.5gb\":\"950.5\",\"2g.10gb\":\"1200\"}}]",
     };
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     for (int i = 0; i < LENGTH(files); i++) {
         write_file("file", files[i]);
-        cJSON *reply = lab_json("migbook share file -t 1h -n --max-slices 1");
+        cJSON *reply = json_of("migbook share file -t 1h -n --max-slices 1");
         ck_assert_int_eq(count_at(reply, "jobs"), 1);
         ck_assert_double_eq_tol(number_at(reply, "min_performance"), 950.5 / 1200, 1e-4);
     }
@@ -136,7 +136,7 @@ TEST(curves_read_the_same_however_they_were_saved)
 
 TEST(jobs_come_from_several_files_and_can_be_picked)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("file", "model,batch,profile,samples_per_s\n"
                        "bert,4,1g.5gb,1\nbert,4,2g.10gb,2\nbert,8,1g.5gb,1\nbert,8,2g.10gb,1\n"
                        "bret,8,3g.20gb,9\n");
@@ -155,7 +155,7 @@ TEST(the_calculators_need_no_service)
                "{\"GPU config\": {\"total compute slices\": 7, \"total memory gb\": \"40\"},\n"
                "\"mig profiles\": [{\"name\":\"3g.20gb\",\"compute slices\":3,\"memory gb\":20}],\n"
                "\"workloads\": [{\"name\":\"w\",\"min memory gb\":11,\"count\":3}]}");
-    cJSON *plan = lab_json("migbook plan file");
+    cJSON *plan = json_of("migbook plan file");
     ck_assert_double_eq(number_at(plan, "compute_utilization"), 85.71);
     ck_assert_str_eq(printed(find_at(plan, "workloads_rejected")), "[\"w-3\"]");
 

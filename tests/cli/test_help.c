@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "commands.h"
-#include "lab.h"
+#include "terminal.h"
 #include "wire/operations.h"
 
 static const char *program_of(const struct command *command)
@@ -81,7 +81,7 @@ TEST(completion_knows_commands_and_options_without_a_service)
 
 TEST(completion_asks_the_service_for_profiles_ids_and_gpus)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("for i in 1 2 3; do migbook reserve 1g.5gb -t 1h; done; migbook release 2");
     ck_assert_str_eq(offered("migbook reserve -p 1", "1"), "1g.5gb 1g.5gb+me 1g.10gb");
     ck_assert_str_eq(offered("migbook reserve -t 1h 7", "7"), "7g.40gb");

@@ -1,5 +1,5 @@
 /* migbook-admin gpu import. */
-#include "lab.h"
+#include "terminal.h"
 
 #define UUID(last) "GPU-0a1b2c3d-0000-1111-2222-00000000000" #last
 #define LINE(index, product) "GPU " #index ": NVIDIA " product " (UUID: " UUID(index) ")\n"
@@ -12,7 +12,7 @@ static const char *imported(const char *options)
 
 TEST(a_gpu_can_be_skipped_by_index_or_uuid)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("listing", LINE(0, "A30") LINE(1, "T400") LINE(2, "A30"));
     FAILS(IMPORT, 2, "'NVIDIA T400' is not known");
     FAILS(IMPORT " --skip 7", 2, "no listed GPU has the index or UUID '7'");
@@ -24,7 +24,7 @@ TEST(a_gpu_can_be_skipped_by_index_or_uuid)
 
 TEST(a_gpu_that_the_driver_has_lost_is_mentioned)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("listing", LINE(0, "A30") "Unable to determine the device handle for gpu "
                                          "0000:3B:00.0: Unknown Error\n");
     MENTIONS(IMPORT, "1 GPU is left out, since nvidia-smi says: Unable to determine the device");
@@ -33,7 +33,7 @@ TEST(a_gpu_that_the_driver_has_lost_is_mentioned)
 
 TEST(whole_does_not_guess_the_mode_of_a_gpu_that_has_mig)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("listing", LINE(0, "A30") LINE(1, "T400"));
     FAILS(IMPORT " --whole", 2, "does not show whether GPU 0 has MIG on or off");
     ck_assert_str_eq(imported("--whole --skip 0 -n"), "gpu01:1,T400-whole,added\n");
@@ -48,7 +48,7 @@ TEST(whole_does_not_guess_the_mode_of_a_gpu_that_has_mig)
 
 TEST(a_listing_that_was_cut_short_adds_nothing)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("listing", "0, NVIDIA A30, " UUID(0) "\n1, NVIDIA A30, GPU-0a1b2c3d-00");
     FAILS(IMPORT, 2, "standard input: line 2: 'GPU-0a1b2c3d-00' is not a GPU's whole UUID");
     ASSERT_LACKS(shell_ok("migbook-admin gpu list"), "gpu01");

@@ -2,15 +2,15 @@
 #include <signal.h>
 #include <string.h>
 
-#include "lab.h"
+#include "terminal.h"
 #include "wire/operations.h"
 
 TEST(a_reservation_is_shown_with_its_window_in_local_time)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     ck_assert_str_eq(
         shell_ok("%s migbook reserve -p 3g.20gb -t 2h --note 'ablation run' --lease 90m",
-                 lab_member("ada", "vision")),
+                 new_member("ada", "vision")),
         "Reservation 1 is active.\n"
         "  profile    3g.20gb on A100-40GB\n"
         "  window     Mon 2027-03-22 01:00 to Mon 2027-03-22 03:00 (2h, Europe/Berlin)\n"
@@ -27,7 +27,7 @@ TEST(a_reservation_is_shown_with_its_window_in_local_time)
 
 TEST(a_dry_run_books_nothing)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     PRINTS("migbook reserve 7g.40gb -t 1h -n", "It would be active. Nothing was changed.");
     MENTIONS("migbook list", "there are no live reservations");
     service_stop(service);
@@ -35,8 +35,8 @@ TEST(a_dry_run_books_nothing)
 
 TEST(the_list_is_aligned_and_shows_who_waits_in_line)
 {
-    pid_t service = lab_start();
-    const char *ada = lab_member("ada", "vision");
+    pid_t service = berlin_start();
+    const char *ada = new_member("ada", "vision");
     shell_ok("%s migbook reserve 7g.40gb -t 3h -c 2 --note 模型", ada);
     FAILS(test_format("%s migbook reserve 1g.5gb -t 1h", ada), 75, "add --start asap");
     shell_ok("%s migbook reserve 1g.5gb -t 1h --start asap", ada);
@@ -54,18 +54,18 @@ TEST(the_list_is_aligned_and_shows_who_waits_in_line)
 
 TEST(several_reservations_are_released_at_once)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("for i in 1 2 3; do migbook reserve 1g.5gb -t 1h; done");
     ck_assert_str_eq(shell_ok("migbook release 1 3 --csv | cut -d, -f1,4"),
                      "id,state\n1,ended\n3,ended\n");
     FAILS("migbook release 9 2", 1, "there is no reservation 9");
-    ck_assert_int_eq(count_at(lab_json("migbook list"), "reservations"), 1);
+    ck_assert_int_eq(count_at(json_of("migbook list"), "reservations"), 1);
     service_stop(service);
 }
 
 TEST(every_page_is_fetched_unless_a_limit_is_given)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     struct line line = line_open();
     struct buffer requests = {0};
     for (int minute = 0; minute <= PAGE_DEFAULT; minute++)
@@ -76,14 +76,14 @@ TEST(every_page_is_fetched_unless_a_limit_is_given)
         ACCEPTED(line_receive(line));
     line_close(line);
 
-    ck_assert_int_eq(count_at(lab_json("migbook list"), "reservations"), PAGE_DEFAULT + 1);
+    ck_assert_int_eq(count_at(json_of("migbook list"), "reservations"), PAGE_DEFAULT + 1);
     MENTIONS("migbook list --limit 10", "there is more: --after 10");
     service_stop(service);
 }
 
 TEST(status_and_calendar_draw_what_is_free)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("migbook reserve 3g.20gb -t 2h; migbook-admin gpu drain sim:1 --reason fan");
     PRINTS("migbook status",
            "GPU    MODEL       0     1     2     3     4     5     6     7      FITS UP TO\n"
@@ -98,20 +98,20 @@ TEST(status_and_calendar_draw_what_is_free)
 
 TEST(the_ledger_describes_itself)
 {
-    pid_t service = lab_start();
-    const char *ada = lab_member("ada", "vision");
+    pid_t service = berlin_start();
+    const char *ada = new_member("ada", "vision");
     PRINTS(test_format("%s migbook hello", ada), "ada\n  admin      no\n  tenants    vision\n");
     PRINTS(test_format("%s migbook auth", ada), "user       ada\n");
     PRINTS("migbook profiles a30-24gb --csv", "\nA30-24GB,2g.12gb,2,12,28,2,\"0,2\"\n");
     PRINTS("migbook node list --csv", "\nsim,2,false,true");
-    ck_assert_str_eq(text_at(lab_json("migbook help"), "operations.0.name"), "hello");
+    ck_assert_str_eq(text_at(json_of("migbook help"), "operations.0.name"), "hello");
     service_stop(service);
 }
 
 TEST(quota_shows_limit_used_booked_and_left_in_every_form)
 {
-    pid_t service = lab_start();
-    const char *ada = lab_member("ada", "vision");
+    pid_t service = berlin_start();
+    const char *ada = new_member("ada", "vision");
     shell_ok("migbook-admin quota set vision --monthly-slice-hours 100 --max-ahead none");
     shell_ok("%s migbook reserve 3g.20gb -t 10h; migbook-admin clock set now+4h", ada);
 
@@ -129,7 +129,7 @@ TEST(quota_shows_limit_used_booked_and_left_in_every_form)
 
 TEST(history_shows_the_window_that_an_amendment_gave)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("migbook reserve 1g.5gb -s 'wed 09:00' -t 1h; migbook extend 1 2h");
     PRINTS("migbook history 1 | grep amended", ", 2027-03-24 09:00 to 2027-03-24 12:00\n");
     PRINTS("migbook history 1 --csv | grep amended", ",2027-03-24T08:00:00Z,2027-03-24T11:00:00Z");
@@ -144,7 +144,7 @@ static void await_text(const char *path, const char *part)
 
 TEST(watch_misses_nothing_across_a_restart)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     write_file("seen", "");
     pid_t watcher = background("exec migbook watch --after 3 >>seen 2>watch.log");
     shell_ok("migbook reserve 1g.5gb -t 1h");
@@ -164,7 +164,7 @@ TEST(watch_misses_nothing_across_a_restart)
 
 TEST(a_retry_with_a_key_may_count_from_now)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     const char *reserve = "migbook reserve 1g.5gb --start now+2h --end +3h --key once";
     PRINTS(reserve, "03:00 to Mon 2027-03-22 04:00");
     shell_ok("migbook-admin clock set now+5m");

@@ -1,7 +1,7 @@
 /* Times and durations as people type them. */
 #include "base/time_text.h"
-#include "lab.h"
 #include "local_time.h"
+#include "terminal.h"
 
 /* It is Wednesday 2027-03-24, 10:00 in Berlin. Gives the time in UTC, or why there is none. */
 static const char *resolved(const char *text, bool looks_back)
@@ -96,7 +96,7 @@ TEST(a_duration_may_be_spelled_as_for_slurm)
 
 TEST(an_end_is_the_first_after_the_start_but_never_a_week_by_a_slip)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     PRINTS("migbook reserve 1g.5gb -n -s 'wed 22:00' --end 06:00", "to Thu 2027-03-25 06:00");
     PRINTS("migbook reserve 1g.5gb -n -s 'fri 09:00' --end tue", "to Tue 2027-03-30 00:00");
     FAILS("migbook reserve 1g.5gb -s 'wed 09:00' --end 'wed 08:00'", 2,
@@ -109,7 +109,7 @@ TEST(an_end_is_the_first_after_the_start_but_never_a_week_by_a_slip)
 
 TEST(amend_reads_a_time_of_day_by_the_reservation_and_not_by_today)
 {
-    pid_t service = lab_start();
+    pid_t service = berlin_start();
     shell_ok("migbook reserve 1g.5gb -s 'wed 09:00' --end 'fri 17:00'");
     PRINTS("migbook amend 1 -n --end 18:00", "to Fri 2027-03-26 18:00");
     PRINTS("migbook amend 1 -n --end 12:00", "to Fri 2027-03-26 12:00");

@@ -4,18 +4,18 @@
 #include "base/memory.h"
 #include "support/programs.h"
 
-pid_t lab_start(void);
+pid_t berlin_start(void);
 
 /* Each runs a command, and fails the test unless it ends as named and says `part`: on standard
  * output, or for the last two on standard error. */
 #define PRINTS(command, part) ASSERT_CONTAINS(shell_ok("%s", command), part)
-#define MENTIONS(command, part) ASSERT_CONTAINS(lab_errors(command, 0), part)
-#define FAILS(command, status, part) ASSERT_CONTAINS(lab_errors(command, status), part)
+#define MENTIONS(command, part) ASSERT_CONTAINS(errors_of(command, 0), part)
+#define FAILS(command, status, part) ASSERT_CONTAINS(errors_of(command, status), part)
 
-const char *lab_errors(const char *command, int status);
+const char *errors_of(const char *command, int status);
 
 /* What a command prints with --json. */
-cJSON *lab_json(const char *command);
+cJSON *json_of(const char *command);
 
 /* What to put before a command to run it as a new tenant's one member. */
-const char *lab_member(const char *user, const char *tenant);
+const char *new_member(const char *user, const char *tenant);
