@@ -29,7 +29,7 @@ static bool check_commas(struct cli *cli, const struct field *field, const cJSON
             continue;
 
         bool known =
-            text_equal(field->name, "groups") ? getgrnam(text) != NULL : getpwnam(text) != NULL;
+            strstr(field->name, "groups") != NULL ? getgrnam(text) != NULL : getpwnam(text) != NULL;
         if (!known) {
             error_set(&cli->error, STATUS_BAD_REQUEST,
                       "'%.128s' would be a single entry; put commas between entries", text);

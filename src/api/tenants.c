@@ -31,46 +31,90 @@ static cJSON *render_tenant(const struct tenant *tenant)
     return object;
 }
 
-/* NULL if the field is absent. */
-static const struct names *read_names(const struct call *call, const char *field,
-                                      struct names *names)
+static void read_names(const struct call *call, const char *field, struct names *names)
 {
     JSON_FOR_EACH (name, json_get(call->fields, field))
         names_add(names, name->valuestring);
-    return json_has(call->fields, field) ? names : NULL;
 }
 
-static bool put_tenant(struct call *call, struct tenant *tenant)
+static bool answer_tenant(struct call *call, const struct tenant *tenant)
 {
-    struct names user_list = {0};
-    struct names group_list = {0};
-    const struct names *users = read_names(call, "users", &user_list);
-    const struct names *groups = read_names(call, "groups", &group_list);
-
-    if (tenant != NULL)
-        tenants_set_members(call->ledger, tenant, users, groups);
-    else
-        tenant = tenants_add(call->ledger, json_text(call->fields, "name"), users, groups, true,
-                             &call->refusal.error);
-    if (tenant != NULL)
-        json_add(call->reply, "tenant", render_tenant(tenant));
-
-    names_free(&user_list);
-    names_free(&group_list);
-    return tenant != NULL;
+    json_add(call->reply, "tenant", render_tenant(tenant));
+    return true;
 }
 
 bool handle_tenant_add(struct call *call)
 {
-    return put_tenant(call, NULL);
+    struct names users = {0};
+    struct names groups = {0};
+    read_names(call, "users", &users);
+    read_names(call, "groups", &groups);
+    const struct tenant *tenant = tenants_add(call->ledger, json_text(call->fields, "name"), &users,
+                                              &groups, true, &call->refusal.error);
+    names_free(&users);
+    names_free(&groups);
+    return tenant != NULL && answer_tenant(call, tenant);
+}
+
+/* A slip in a name must not look as if someone had been removed. */
+static bool check_removals(struct call *call, const char *list, const struct names *present,
+                           const struct names *removed, const struct names *added)
+{
+    FOR_EACH (name, removed) {
+        if (names_contain(added, *name))
+            return REFUSE_INPUT(call, "'%s' is both added and removed", *name);
+        if (!names_contain(present, *name))
+            return REFUSE(call, STATUS_NOT_FOUND, "'%s' is not among the tenant's %s", *name, list);
+    }
+    return true;
+}
+
+/* What the request makes of the list "users" or "groups". */
+static bool read_members(struct call *call, const char *list, const struct names *present,
+                         struct names *result)
+{
+    struct phrase add = phrase_format("add_%s", list);
+    struct phrase remove = phrase_format("remove_%s", list);
+    if (json_has(call->fields, list)) {
+        read_names(call, list, result);
+        return !(json_has(call->fields, add.text) || json_has(call->fields, remove.text)) ||
+               REFUSE_INPUT(call, "give the whole list of %s, or %s and %s", list, add.text,
+                            remove.text);
+    }
+
+    struct names added = {0};
+    struct names removed = {0};
+    read_names(call, add.text, &added);
+    read_names(call, remove.text, &removed);
+    FOR_EACH (name, present)
+        if (!names_contain(&removed, *name))
+            names_add(result, *name);
+    FOR_EACH (name, &added)
+        names_add(result, *name);
+
+    bool valid = check_removals(call, list, present, &removed, &added);
+    names_free(&added);
+    names_free(&removed);
+    return valid && (result->count <= MEMBER_LIMIT ||
+                     REFUSE_INPUT(call, "a tenant has at most %d %s", MEMBER_LIMIT, list));
 }
 
 bool handle_tenant_set(struct call *call)
 {
     const char *name = json_text(call->fields, "name");
     struct tenant *tenant = catalog_find_tenant(call->source.catalog, name);
-    return tenant != NULL ? put_tenant(call, tenant)
-                          : REFUSE(call, STATUS_NOT_FOUND, "there is no tenant '%s'", name);
+    if (tenant == NULL)
+        return REFUSE(call, STATUS_NOT_FOUND, "there is no tenant '%s'", name);
+
+    struct names users = {0};
+    struct names groups = {0};
+    bool valid = read_members(call, "users", &tenant->users, &users) &&
+                 read_members(call, "groups", &tenant->groups, &groups);
+    if (valid)
+        tenants_set_members(call->ledger, tenant, &users, &groups);
+    names_free(&users);
+    names_free(&groups);
+    return valid && answer_tenant(call, tenant);
 }
 
 bool handle_tenant_list(struct call *call)

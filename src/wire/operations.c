@@ -40,10 +40,12 @@
     FIELD("min_compute_slices", INTEGER, "At least this many slices", RANGE(0, 1000000)), \
     FIELD("min_memory_gb", NUMBER, "At least this much memory", RANGE(0, 1000000000))
 
+#define NAMES(name, help) FIELD(name, NAME, help, .list_limit = MEMBER_LIMIT)
+
 #define MEMBERS \
     FIELD("name", NAME, "The tenant", CHIEF), \
-    FIELD("users", NAME, "Its users", .list_limit = 1024), \
-    FIELD("groups", NAME, "Unix groups whose members belong to it", .list_limit = 1024)
+    NAMES("users", "Its users"), \
+    NAMES("groups", "Unix groups whose members belong to it")
 
 #define LIMIT(name, kind, help, high) FIELD(name, kind, help, RANGE(0, high), .keeps_null = true)
 

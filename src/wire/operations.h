@@ -13,7 +13,8 @@ enum {
     PROTOCOL_VERSION = 1,
     PAGE_DEFAULT = 1000,
     PAGE_LIMIT = 10000,
-    CURVE_LIMIT = 64, /* Profiles in a job's curve. */
+    MEMBER_LIMIT = 1024, /* A tenant's users, and its groups. */
+    CURVE_LIMIT = 64,    /* Profiles in a job's curve. */
 };
 
 enum field_type {

@@ -184,8 +184,12 @@ OPERATION("tenant.add", handle_tenant_add, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
     "Add a tenant, with the default limits")
 
 OPERATION("tenant.set", handle_tenant_set, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
-    MEMBERS),
-    "Replace a tenant's users or groups")
+    MEMBERS,
+    NAMES("add_users", "Add these to its users"),
+    NAMES("remove_users", "Take these from its users; their tokens stay"),
+    NAMES("add_groups", "Add these to its groups"),
+    NAMES("remove_groups", "Take these from its groups")),
+    "Change a tenant's users or groups")
 
 OPERATION("tenant.list", handle_tenant_list, ROLE_ADMIN, MANNER_LOOKS, FIELDS(
     PAGING),

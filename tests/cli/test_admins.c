@@ -12,6 +12,26 @@ TEST(tenants_are_listed_with_their_members_and_limits)
     service_stop(service);
 }
 
+#define SET_VISION "migbook-admin tenant set vision --csv "
+
+TEST(members_are_added_and_removed_without_naming_the_others)
+{
+    pid_t service = berlin_start();
+    shell_ok("migbook-admin tenant add vision --users alice,amir --groups lab");
+    PRINTS(SET_VISION "--add-users ana,alice --remove-users amir", "\nvision,\"alice,ana\",lab,");
+    PRINTS(SET_VISION "--users bo --add-groups staff --remove-groups lab", "\nvision,bo,staff,");
+
+    FAILS(SET_VISION "--add-users cy --remove-groups stuff", 1, "'stuff' is not among");
+    FAILS(SET_VISION "--add-users bo --remove-users bo", 2, "both added and removed");
+    FAILS(SET_VISION "--users bo --add-users cy", 2, "or --add-users and --remove-users");
+    FAILS(SET_VISION "--add-users $(seq -s, 1024)", 2, "at most 1024 users");
+    PRINTS("migbook-admin tenant list --csv", "\nvision,bo,staff,");
+
+    shell_ok("for user in {1..8}; do " SET_VISION "--add-users $user & done; wait");
+    ck_assert_int_eq(count_at(json_of("migbook-admin tenant set vision"), "tenant.users"), 9);
+    service_stop(service);
+}
+
 TEST(a_list_without_commas_is_not_taken_for_one_name)
 {
     pid_t service = berlin_start();
