@@ -11,7 +11,7 @@ int64_t call_time(const struct call *call, const char *field, int64_t fallback)
 
     int64_t ahead = 0;
     time_from_now_parse(text, &ahead);
-    return MINIMUM(call->source.now + ahead, TIME_LAST);
+    return MAXIMUM(0, MINIMUM(call->source.now + ahead, TIME_LAST));
 }
 
 int call_page_limit(const struct call *call)

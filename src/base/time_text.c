@@ -216,8 +216,13 @@ bool duration_parse(const char *text, int64_t *seconds)
 bool time_from_now_parse(const char *text, int64_t *seconds)
 {
     *seconds = 0;
-    return text_equal(text, "now") ||
-           (text_starts_with(text, "now+") && duration_parse(text + strlen("now+"), seconds));
+    bool ago = text_starts_with(text, "now-");
+    if (!ago && !text_starts_with(text, "now+"))
+        return text_equal(text, "now");
+
+    bool valid = duration_parse(text + strlen("now+"), seconds);
+    *seconds = ago ? -*seconds : *seconds;
+    return valid;
 }
 
 struct phrase duration_format(int64_t seconds)

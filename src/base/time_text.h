@@ -13,7 +13,7 @@ bool time_of_day_scan(const char **cursor, int64_t *seconds);
 /* RFC 3339 with an offset, or Unix seconds, from 1970 to 9999. */
 bool time_parse(const char *text, int64_t *time);
 
-/* "now", or "now+" and a duration, as the seconds from now. */
+/* "now", or "now+" or "now-" and a duration, as the seconds from now. */
 bool time_from_now_parse(const char *text, int64_t *seconds);
 
 /* 2027-03-22T16:00:00Z. A time past TIME_LAST is shown as that. */

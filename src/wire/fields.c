@@ -61,7 +61,7 @@ static cJSON *check_time(const struct field *field, const cJSON *value, struct e
 
     int64_t time = 0;
     if (text != NULL && time_from_now_parse(text, &time))
-        return cJSON_CreateString(phrase_format("now+%lld", (long long)time).text);
+        return cJSON_CreateString(phrase_format("now%+lld", (long long)time).text);
     if (text != NULL && time_parse(text, &time))
         return cJSON_CreateNumber((double)time);
     if (cJSON_IsNumber(value) && value->valuedouble >= 0 && value->valuedouble <= (double)TIME_LAST)
@@ -69,7 +69,7 @@ static cJSON *check_time(const struct field *field, const cJSON *value, struct e
     return REFUSE(
         error,
         "%s must be a real date and time with an offset, such as 2027-03-22T16:00:00Z, or "
-        "Unix seconds, or 'now'",
+        "Unix seconds, or 'now', 'now+2h' or 'now-1d'",
         field->name);
 }
 

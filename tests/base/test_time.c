@@ -71,6 +71,8 @@ TEST(a_duration_has_its_units_in_order)
     ck_assert_str_eq(duration_format(seconds).text, "9d3h4m5s");
     ck_assert(duration_parse("90M", &seconds) && seconds == 5400);
     ck_assert(time_from_now_parse("now+2h", &seconds) && seconds == 2 * HOUR);
+    ck_assert(time_from_now_parse("now-1d", &seconds) && seconds == -DAY);
+    ck_assert(!time_from_now_parse("now--1d", &seconds));
 
     static const char *const wrong[] = {"", "h", "30m1h", "1h1h", "1h30", "-5", "999999999w"};
     for (int i = 0; i < LENGTH(wrong); i++)

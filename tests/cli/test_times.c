@@ -124,3 +124,17 @@ TEST(amend_reads_a_time_of_day_by_the_reservation_and_not_by_today)
     PRINTS("migbook amend 1 --start 'sat 09:00' -t 8h", "09:00 to Sat 2027-03-27 17:00");
     service_stop(service);
 }
+
+TEST(the_protocol_too_counts_back_from_now)
+{
+    pid_t service = berlin_start();
+    struct line line = line_open();
+    ACCEPTED(line_ask(line, "reserve profile=1g.5gb duration=3h"));
+    ACCEPTED(line_ask(line, "clock.set now=now+2h"));
+    ck_assert_int_eq(json_integer(line_ask(line, "utilization from=now-1h to=now"), "allocated"),
+                     HOUR);
+    ck_assert_int_eq(json_integer(line_ask(line, "utilization from=now-9999w to=now"), "allocated"),
+                     2 * HOUR);
+    line_close(line);
+    service_stop(service);
+}
