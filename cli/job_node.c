@@ -1,7 +1,13 @@
 /* Whether this machine is the one that a reservation is on, and `migbook env`. */
+#include <poll.h>
 #include <string.h>
 
 #include "job.h"
+
+enum {
+    AGENT_LOOKS = 30,
+    AGENT_LOOK_MILLISECONDS = 100,
+};
 
 static struct phrase own_node(const struct cli *cli)
 {
@@ -17,12 +23,29 @@ static const cJSON *find_node(const cJSON *reply, const char *name)
     return NULL;
 }
 
-static bool check_agent(struct cli *cli, const cJSON *node)
+static bool is_served(const cJSON *node)
 {
-    return json_flag(node, "simulated") || json_flag(node, "agent") ||
-           CLI_FAIL(cli, STATUS_CONFLICT,
-                    "node %s has no running migbook-agent, so no instance would be created",
-                    json_text(node, "name"));
+    return json_flag(node, "simulated") || json_flag(node, "agent");
+}
+
+/* A service that has just started has yet to hear from the agents, which call twice a second. */
+static bool await_agent(struct cli *cli, const char *name)
+{
+    for (int look = 0; look < AGENT_LOOKS; look++) {
+        cJSON *reply = cli_ask(cli, request_new("node.list"));
+        if (reply == NULL)
+            return false;
+
+        bool served = is_served(find_node(reply, name));
+        cJSON_Delete(reply);
+        if (served)
+            return true;
+        if (look == 0)
+            cli_say(cli, "waiting a moment for the agent of node %s", name);
+        poll(NULL, 0, AGENT_LOOK_MILLISECONDS);
+    }
+    return CLI_FAIL(cli, STATUS_CONFLICT,
+                    "node %s has no running migbook-agent, so no instance would be created", name);
 }
 
 static bool choose_simulated(struct cli *cli, const cJSON *reply, const char *own, char **name)
@@ -55,8 +78,8 @@ bool job_choose_node(struct cli *cli, char **name)
 
     struct phrase own = own_node(cli);
     const cJSON *node = find_node(reply, own.text);
-    bool usable =
-        node != NULL ? check_agent(cli, node) : choose_simulated(cli, reply, own.text, name);
+    bool usable = node != NULL ? is_served(node) || await_agent(cli, own.text)
+                               : choose_simulated(cli, reply, own.text, name);
     if (usable && node != NULL)
         *name = text_duplicate(own.text);
     cJSON_Delete(reply);
@@ -77,10 +100,7 @@ static bool check_instance(struct cli *cli, long long id, const cJSON *instance)
     if (json_flag(instance, "ready"))
         return true;
 
-    cJSON *reply = cli_ask(cli, request_new("node.list"));
-    bool has_agent = reply != NULL && check_agent(cli, find_node(reply, node.text));
-    cJSON_Delete(reply);
-    return has_agent &&
+    return await_agent(cli, node.text) &&
            CLI_FAIL(cli, STATUS_BUSY, "reservation %lld is not ready: %s", id,
                     text_or(json_text(instance, "problem"), "its instance is being created"));
 }

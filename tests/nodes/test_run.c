@@ -246,6 +246,35 @@ TEST(without_an_agent_or_on_a_machine_without_gpus_it_says_so_and_books_nothing)
 }
 END_TEST
 
+TEST(just_after_a_restart_of_the_service_it_gives_the_agent_time_to_call)
+{
+    node_create("gpu01", 1);
+    pid_t service = lab_start("");
+    pid_t agent = agent_start("gpu01", "");
+    kill(agent, SIGSTOP);
+    service_kill(service);
+    service_start(SIMULATED_CLOCK);
+
+    pid_t run = run_start("--node gpu01 -p 1g.5gb -t 1h", "true");
+    AWAIT(file_contains("run.log", "agent"));
+    kill(agent, SIGCONT);
+    ck_assert_int_eq(wait_for_exit(run), 0);
+}
+END_TEST
+
+TEST(a_refusal_names_the_node_that_was_asked_and_the_option_that_helps)
+{
+    one_gpu_start();
+    reserve("profile=1g.5gb");
+    const char *full = shell("MIGBOOK_NODE=sim " RUN "-- true").errors;
+    ASSERT_CONTAINS(full, "on node sim, there is no room");
+    ASSERT_CONTAINS(full, "To wait in line, add --wait DURATION");
+    ASSERT_CONTAINS(shell("MIGBOOK_NODE=sim migbook run -p 1g.6gb -t 1h -- true").errors,
+                    "on node sim, no eligible GPU");
+    ASSERT_CONTAINS(shell("migbook run -p 1g.5gb -- true").errors, "-t DURATION or --end TIME");
+}
+END_TEST
+
 TEST(on_a_real_node_it_waits_until_the_instance_is_ready_and_says_why)
 {
     struct fake_gpu *gpu = lab_with_node(1)->gpus;
