@@ -161,6 +161,9 @@ static bool run_without_command(struct cli *cli, char **words, const char *unkno
 
     fputs(buffer_text(&cli->out), stderr);
     buffer_cut(&cli->out, 0);
+    const char *second = unknown != NULL ? cli_skip_options(words)[1] : NULL;
+    if (second != NULL && second[0] != '-')
+        return CLI_FAIL_INPUT(cli, "there is no command '%s %.64s'", unknown, second);
     return CLI_FAIL_INPUT(cli, "one of these commands is needed");
 }
 

@@ -90,15 +90,17 @@ bool cli_blame(struct cli *cli, const char *name);
 bool field_is_time(const struct field *field);
 bool request_add_times(struct cli *cli, const struct operation *operation, cJSON *request);
 
-/* operation.c. The second runs the operation for each bare word, up to the first that fails. */
-command_runner run_operation, run_for_each_id;
+/* operation.c. The last two run the operation for each bare word, or for each GPU of --node, up to
+ * the first that fails. */
+command_runner run_operation, run_for_each_id, run_for_each_gpu;
+bool cli_check_required(struct cli *cli, const cJSON *request);
 void request_set_after(cJSON *request, int64_t after);
 
 /* Prints a reply in the chosen format. */
 void cli_present(struct cli *cli, const cJSON *reply);
 
-/* refusal.c. Puts the error, which came from `cli->refusal`, in the command line's terms. */
-void refusal_reword(struct cli *cli, const cJSON *request);
+/* refusal.c. Puts the error, which came from `refusal`, in the command line's terms. */
+void refusal_reword(struct cli *cli, const cJSON *request, const cJSON *refusal);
 
 /* present.c. "Mon 2027-03-22 09:00" */
 struct phrase cli_moment(const struct cli *cli, int64_t time);
@@ -107,7 +109,7 @@ struct phrase cli_moment(const struct cli *cli, int64_t time);
 presenter present_status, present_calendar;
 presenter present_reservation, present_reservations, present_allocation, present_sharing,
     present_quota, present_utilization, present_layout, present_impact, present_token,
-    present_import, present_check, present_metrics, present_hello, present_done;
+    present_gpu_state, present_import, present_check, present_metrics, present_hello, present_done;
 presenter present_history;
 request_filler fill_workloads, fill_jobs, fill_gpus;
 command_runner run_plan, run_sm_share, run_job, run_env, run_profile, run_replay, run_compare,

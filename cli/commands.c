@@ -24,6 +24,10 @@
 
 #define EACH_RESERVATION ONE_RESERVATION, .run = run_for_each_id, .arguments = "ID..."
 
+#define EACH_GPU \
+    .run = run_for_each_gpu, .arguments = "GPU...", \
+    .options = OPTIONS(VALUE("node", "NAME", "Or each of this node's GPUs in turn"))
+
 #define JOB_OPTIONS \
     VALUE("wait", "DURATION", "Wait in line for up to this long"), \
     VALUE("tenant", "NAME", "For whom, if you belong to several"), \
@@ -139,9 +143,11 @@ const struct command commands[] = {
      .rows = "gpus", .columns = "name model outcome uuid", .present = present_import},
     {"gpu list", FOR_ADMINS, "gpu list", "gpu.list", .rows = "gpus", .columns = GPU_COLUMNS},
     {"gpu drain", FOR_ADMINS, "gpu drain gpu01:3 --reason 'fan noise'", "gpu.drain",
-     .present = present_impact},
-    {"gpu down", FOR_ADMINS, "gpu down gpu01:3 --reason 'Xid 79'", "gpu.down", .present = present_impact},
-    {"gpu resume", FOR_ADMINS, "gpu resume gpu01:3", "gpu.resume", .rows = "gpu", .columns = GPU_COLUMNS},
+     EACH_GPU, .present = present_impact},
+    {"gpu down", FOR_ADMINS, "gpu down gpu01:3 --reason 'Xid 79'\ngpu down --node gpu01", "gpu.down",
+     EACH_GPU, .present = present_impact},
+    {"gpu resume", FOR_ADMINS, "gpu resume gpu01:3", "gpu.resume",
+     EACH_GPU, .rows = "gpu", .columns = GPU_COLUMNS, .present = present_gpu_state},
     {"gpu retire", FOR_ADMINS, "gpu retire gpu01:3", "gpu.retire", .rows = "gpu", .columns = GPU_COLUMNS},
     {"maintenance add", FOR_ADMINS, "maintenance add --node gpu01 --start 'tue 08:00' --end 12:00 --dry-run",
      "maintenance.add", .present = present_impact,

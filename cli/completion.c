@@ -161,6 +161,8 @@ static void offer_arguments(struct completion *completion)
     const char *arguments = cli->command->arguments;
     if (arguments != NULL && text_starts_with(arguments, "ID")) {
         offer_values(completion, &(struct option){.name = "id", .placeholder = arguments});
+    } else if (text_equal(arguments, "GPU...")) {
+        offer_values(completion, &(struct option){.name = "gpu", .placeholder = arguments});
     } else if (arguments != NULL) {
         offer_choices(completion, arguments);
     } else if (cli->command->operation != NULL) {

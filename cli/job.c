@@ -107,6 +107,18 @@ static bool pause_briefly(struct runner *runner, int milliseconds)
     return runner->job->signal == 0 || CLI_FAIL(runner->cli, STATUS_CONFLICT, "interrupted");
 }
 
+static cJSON *ask_for_room(struct cli *cli, const cJSON *request)
+{
+    cJSON *reply = cli_call(cli, request);
+    if (reply_is_ok(reply, &cli->error))
+        return reply;
+
+    if (reply != NULL)
+        refusal_reword(cli, request, reply);
+    cJSON_Delete(reply);
+    return NULL;
+}
+
 /* The key makes it safe to ask again when the answer was lost. */
 static bool reserve(struct runner *runner, cJSON *request)
 {
@@ -121,7 +133,7 @@ static bool reserve(struct runner *runner, cJSON *request)
     int64_t deadline = monotonic_microseconds() + PATIENCE;
     cJSON *reply = NULL;
     do
-        reply = cli_ask(runner->cli, cJSON_Duplicate(request, true));
+        reply = ask_for_room(runner->cli, request);
     while (reply == NULL && service_is_away(runner->cli) && monotonic_microseconds() < deadline &&
            pause_briefly(runner, QUICK_POLL_MILLISECONDS));
 
@@ -306,7 +318,8 @@ bool job_run(struct cli *cli, cJSON *request, struct job *job)
     bool started = cli_duration(cli, "warn", 5 * MINUTE, &runner.warn) &&
                    cli_duration(cli, "grace", 10, &runner.grace);
     if (request != NULL)
-        started = started && complete_request(cli, request) && reserve(&runner, request);
+        started = started && cli_check_required(cli, request) && complete_request(cli, request) &&
+                  reserve(&runner, request);
     else
         started = started && (text_to_integer(cli_option(cli, "reservation"), &runner.id) ||
                               CLI_FAIL_INPUT(cli, "--reservation must be a reservation's id"));

@@ -57,12 +57,13 @@ static bool fail_as_required(struct cli *cli, const char *what)
                           (int)strcspn(example, "\n"), example);
 }
 
-static bool check_required(struct cli *cli, const cJSON *request)
+bool cli_check_required(struct cli *cli, const cJSON *request)
 {
-    const struct field *fields = operation_find(cli->command->operation)->fields;
+    const char *operation = json_text(request, "op");
+    const struct field *fields = operation_find(operation)->fields;
     bool takes_length = cli_has_option(cli, "duration") && cli_has_option(cli, "end");
     bool has_length = json_has(request, "duration") || json_has(request, "end");
-    if (takes_length && !has_length && !text_equal(cli->command->operation, "amend"))
+    if (takes_length && !has_length && !text_equal(operation, "amend"))
         return fail_as_required(cli, "-t DURATION or --end TIME");
 
     for (const struct field *field = fields; field->name != NULL; field++)
@@ -73,14 +74,14 @@ static bool check_required(struct cli *cli, const cJSON *request)
 
 static bool send_and_present(struct cli *cli, cJSON *request)
 {
-    if (!check_required(cli, request) || (cli->format == FORMAT_TABLE && !cli_greet(cli)))
+    if (!cli_check_required(cli, request) || (cli->format == FORMAT_TABLE && !cli_greet(cli)))
         return false;
 
     cJSON *reply = cli_call(cli, request);
     if (!reply_is_ok(reply, &cli->error)) {
         cli->refusal = reply;
         if (reply != NULL)
-            refusal_reword(cli, request);
+            refusal_reword(cli, request, reply);
         return false;
     }
 
@@ -113,18 +114,55 @@ bool run_operation(struct cli *cli)
     return succeeded;
 }
 
-bool run_for_each_id(struct cli *cli)
+static bool run_for_each_word(struct cli *cli, const char *field)
 {
-    struct option *id = options_find(&cli->options, "id");
-    if (id->value != NULL && cli->options.bare.count > 0)
-        return CLI_FAIL_INPUT(cli, "give --id or bare ids, not both");
+    struct option *option = options_find(&cli->options, field);
+    if (option->value != NULL && cli->options.bare.count > 0)
+        return CLI_FAIL_INPUT(cli, "give --%s or bare %ss, not both", field, field);
     if (cli->options.bare.count == 0)
         return run_operation(cli);
 
     FOR_EACH (word, &cli->options.bare) {
-        id->value = *word;
+        option->value = *word;
         if (!run_operation(cli))
             return false;
     }
     return true;
+}
+
+bool run_for_each_id(struct cli *cli)
+{
+    return run_for_each_word(cli, "id");
+}
+
+static bool run_for_each_gpu_of(struct cli *cli, const char *node)
+{
+    cJSON *request = request_new("status");
+    json_add_text(request, "node", node);
+    cJSON *reply = cli_ask(cli, request);
+
+    /* One that is down has nothing left to drain, and would refuse. */
+    bool drains = text_equal(cli->command->operation, "gpu.drain");
+    struct option *option = options_find(&cli->options, "gpu");
+    bool succeeded = reply != NULL;
+    JSON_FOR_EACH (gpu, json_get(reply, "gpus")) {
+        option->value = json_text(gpu, "name");
+        if (drains && text_equal(json_text(gpu, "state"), "down"))
+            cli_say(cli, "%s stays down", option->value);
+        else
+            succeeded = succeeded && run_operation(cli);
+    }
+    option->value = NULL;
+    cJSON_Delete(reply);
+    return succeeded;
+}
+
+bool run_for_each_gpu(struct cli *cli)
+{
+    const char *node = cli_option(cli, "node");
+    if (node == NULL)
+        return run_for_each_word(cli, "gpu");
+    if (cli_option(cli, "gpu") != NULL || cli->options.bare.count > 0)
+        return CLI_FAIL_INPUT(cli, "give --node or GPUs, not both");
+    return run_for_each_gpu_of(cli, node);
 }

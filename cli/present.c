@@ -94,12 +94,27 @@ void present_reservation(struct cli *cli, const cJSON *reply)
             cli->program, (long long)json_integer(reservation, "id"));
 }
 
+/* An outage may have ended some of a running reservation's instances. */
+static void drop_lost_instances(const struct cli *cli, cJSON *reservation)
+{
+    if (!text_equal(json_text(reservation, "state"), "active"))
+        return;
+
+    cJSON *kept = json_array();
+    JSON_FOR_EACH (instance, json_get(reservation, "instances"))
+        if (json_time(instance, "end") > cli_now(cli))
+            json_add_copy(kept, NULL, instance);
+    cJSON_ReplaceItemInObjectCaseSensitive(reservation, "instances", kept);
+}
+
 void present_reservations(struct cli *cli, const cJSON *reply)
 {
     cJSON *rows = cJSON_Duplicate(json_get(reply, "reservations"), true);
-    JSON_FOR_EACH (row, rows)
+    JSON_FOR_EACH (row, rows) {
+        drop_lost_instances(cli, row);
         cJSON_ReplaceItemInObjectCaseSensitive(row, "state",
                                                cJSON_CreateString(describe_state(row).text));
+    }
 
     if (json_count(rows) > 0)
         rows_print(rows, "id tenant user state profile start end instances note", cli->zone,
@@ -283,6 +298,12 @@ void present_impact(struct cli *cli, const cJSON *reply)
         add_fact(cli, lists[i][1], json_get(reply, lists[i][0]));
     if (cli->out.length == before)
         buffer_add(&cli->out, "No reservation is affected.\n");
+}
+
+void present_gpu_state(struct cli *cli, const cJSON *reply)
+{
+    const cJSON *gpu = json_get(reply, "gpu");
+    buffer_format(&cli->out, "%s is %s.\n", json_text(gpu, "name"), json_text(gpu, "state"));
 }
 
 void present_token(struct cli *cli, const cJSON *reply)

@@ -92,7 +92,7 @@ static bool sample(struct sampler *sampler, const char *profile)
     if (cli->error.status != STATUS_NO_CAPACITY && cli->error.status != STATUS_QUOTA_EXCEEDED)
         return false;
 
-    cli_say(cli, "%s was not measured (see --wait): %s", profile, cli->error.message);
+    cli_say(cli, "%s was not measured: %s", profile, cli->error.message);
     return true;
 }
 

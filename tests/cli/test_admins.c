@@ -71,6 +71,32 @@ TEST(a_gpu_goes_through_its_life)
     service_stop(service);
 }
 
+TEST(several_gpus_or_a_whole_node_go_out_of_service_and_come_back)
+{
+    pid_t service = berlin_start();
+    shell_ok("migbook reserve 7g.40gb -t 1h -s tomorrow; migbook-admin gpu add gpu01 0 a100-40gb");
+    PRINTS("migbook-admin gpu drain sim:0 sim:1", "sim:1 is drained.");
+    PRINTS("migbook-admin gpu resume --node sim", "sim:0 is up.\nsim:1 is up.\n");
+    shell_ok("migbook-admin gpu down sim:0");
+    PRINTS("migbook-admin gpu drain --node sim", "sim:1 is drained.");
+    shell_ok("migbook-admin gpu down --node sim --reason power");
+    PRINTS("migbook-admin gpu list --csv | cut -d, -f1,3", "sim:0,down\nsim:1,down\ngpu01:0,up\n");
+    PRINTS("migbook list", "gpu01:0@0");
+
+    FAILS("migbook-admin gpu down --node gpu02", 1, "there is no node 'gpu02'");
+    FAILS("migbook-admin gpu down gpu01:0 --node sim", 2, "not both");
+    PRINTS("migbook-admin complete -- gpu resume sim:0 g", "gpu01:0");
+    service_stop(service);
+}
+
+TEST(a_list_leaves_out_the_instance_that_a_running_reservation_has_lost)
+{
+    pid_t service = berlin_start();
+    shell_ok("migbook reserve 7g.40gb -t 1h -c 2; migbook-admin gpu down sim:0");
+    PRINTS("migbook list", "  sim:1@0\n");
+    service_stop(service);
+}
+
 TEST(maintenance_takes_an_end_or_a_duration)
 {
     pid_t service = berlin_start();

@@ -12,10 +12,12 @@ static const struct failure {
     {"reserve 5g.25gb -t 1h", 2, "bad_request", "on offer: 1g.5gb"},
     {"reserve 7g.40gb -t 1h -c 3", 75, "no_capacity", "no room"},
     {"reserve 1g.5gb -t 8d", 77, "quota_exceeded", "7d"},
-    {"gpu down sim:0", 77, "denied", "admin"},
+    {"gpu down sim:0", 77, "denied", "'gpu down' is for admins"},
     {"status --socket nowhere", 69, "busy", "Is migbookd running?"},
 
     {"resrve", 2, "bad_request", "did you mean 'reserve'?"},
+    {"tenant remove vision", 2, "bad_request", "there is no command 'tenant remove'"},
+    {"reserve 1g.5gb -t 1h -c 0", 2, "bad_request", "--count must be a whole number"},
     {"cancel 1", 2, "bad_request", "did you mean 'release'?"},
     {"reserve --prof 1g.5gb", 2, "bad_request", "did you mean --profile?"},
     {"reserve 1g.5gb", 2, "bad_request", "-t DURATION or --end TIME is required"},
@@ -67,6 +69,8 @@ TEST(a_refusal_speaks_of_options_and_local_times)
     FAILS("migbook reserve 1g.5gb -t 1h --earlier", 2, "--earlier need --start asap");
     FAILS("migbook reserve 1g.5gb -t 1h -s yesterday", 2, "it is now 2027-03-22 01:00");
     FAILS("migbook reserve 'a dry_run b' -t 1h", 2, "'a dry_run b'");
+    shell_ok("migbook-admin tenant add vision --users $(id -un)");
+    FAILS("migbook quota", 2, "--tenant is required");
     service_stop(service);
 }
 
