@@ -33,11 +33,15 @@ static void measure(struct direct *direct, const char *title, const char *line)
         longest = MAXIMUM(longest, monotonic_microseconds() - began);
     }
 
+    bool off_the_loop = call_progress(call) == CALL_READING;
+    if (off_the_loop)
+        call_read(call, direct->ledger->store);
+
     struct buffer reply = {0};
     call_write_reply(call, &reply);
     bool accepted = text_starts_with(reply.bytes, "{\"ok\":true");
-    printf("%-62s %6.1f ms, of %d turns%s\n", title, (double)longest / 1000, turns,
-           accepted ? "" : ", refused");
+    printf("%-62s %6.1f ms, of %d turns%s%s\n", title, (double)longest / 1000, turns,
+           off_the_loop ? ", then on a thread" : "", accepted ? "" : ", refused");
     buffer_free(&reply);
     call_free(call);
 }
@@ -59,7 +63,7 @@ static void with_a_long_line(struct direct *direct)
     measure(direct, "gpu.resume, with 10,000 in line on 8 GPUs", "gpu.resume gpu=node0:0");
 }
 
-static void measure_batch(struct direct *direct)
+static void measure_batch(struct direct *direct, const char *title)
 {
     struct buffer line = {0};
     buffer_add(&line, "{\"op\":\"allocate\",\"tenant\":\"group0\",\"duration\":7200,"
@@ -68,7 +72,7 @@ static void measure_batch(struct direct *direct)
         buffer_format(&line, "%s{\"name\":\"job%d\",\"min_compute_slices\":%d}", i > 0 ? "," : "",
                       i, 1 + i % 2);
     buffer_add(&line, "]}");
-    measure(direct, "allocate of 4,096 workloads, on 64 GPUs", line.bytes);
+    measure(direct, title, line.bytes);
     buffer_free(&line);
 }
 
@@ -84,7 +88,7 @@ static void with_a_full_month(struct direct *direct)
         buffer_free(&line);
     }
 
-    measure_batch(direct);
+    measure_batch(direct, "allocate of 4,096 workloads, on 64 GPUs");
     measure(direct, "gpu.down, on 64 GPUs", "gpu.down gpu=node0:0");
     measure(
         direct, "maintenance of a node for a month, dry run, on 64 GPUs",
@@ -94,6 +98,19 @@ static void with_a_full_month(struct direct *direct)
     measure(direct, "maintenance of a node for a month, forced, on 64 GPUs",
             "maintenance.add node=node2 start=now end=2027-04-22T00:00:00Z force=true");
     measure(direct, "calendar of 92 days, on 64 GPUs", "calendar days=92 steps=512");
+}
+
+static void with_the_largest_fleet(struct direct *direct)
+{
+    for (int i = 0; i < LIVE; i++)
+        direct_do(direct, "reserve tenant=group%d profile=2g.10gb duration=7d node=node%d",
+                  i % TENANT_COUNT, i % 500);
+
+    measure_batch(direct, "allocate of 4,096 workloads, on 4,096 GPUs");
+    measure(direct, "status, on 4,096 GPUs", "status");
+    measure(direct, "gpu.down, on 4,096 GPUs", "gpu.down gpu=node0:0");
+    measure(direct, "a refused reserve, on 4,096 GPUs",
+            "reserve tenant=group0 profile=1g.5gb count=64 duration=1h");
 }
 
 static void in_a_new_ledger(const char *path, int gpus, void (*scenario)(struct direct *))
@@ -112,5 +129,6 @@ int main(int count, char **words)
 
     in_a_new_ledger(words[1], 8, with_a_long_line);
     in_a_new_ledger(words[1], 64, with_a_full_month);
+    in_a_new_ledger(words[1], GPU_LIMIT, with_the_largest_fleet);
     return 0;
 }

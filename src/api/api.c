@@ -4,6 +4,11 @@
 #include "api/call.h"
 #include "store/totals.h"
 
+/* Up to this many GPUs, a survey takes the loop a few milliseconds. */
+enum {
+    SMALL_FLEET = 256
+};
+
 static handler *const handlers[] = {
 #define OPERATION(name, handle, ...) handle,
 #include "wire/rows.h"
@@ -71,20 +76,31 @@ static void make_change(struct call *call)
     ledger_advance(ledger, ledger->now);
 }
 
-static void dispatch(struct call *call)
+static bool runs_off_the_loop(const struct call *call)
 {
     switch (call->request.operation->manner) {
-    case MANNER_LOOKS:
-    case MANNER_ACTS:
-        run_handler(call);
-        break;
-    case MANNER_CHANGES:
-        make_change(call);
-        break;
     case MANNER_READS:
+        return true;
+    case MANNER_SURVEYS:
+        return call->source.catalog->gpus.count > SMALL_FLEET && !json_has(call->fields, "node") &&
+               !json_has(call->fields, "gpu");
+    case MANNER_EVICTS:
+        return call->dry_run;
+    default:
+        return false;
+    }
+}
+
+static void dispatch(struct call *call)
+{
+    enum manner manner = call->request.operation->manner;
+    if (runs_off_the_loop(call)) {
         call->own_zone = duplicate(&call->ledger->zone, sizeof(struct zone));
         call->progress = CALL_READING;
-        break;
+    } else if (manner == MANNER_CHANGES || manner == MANNER_EVICTS) {
+        make_change(call);
+    } else {
+        run_handler(call);
     }
 
     if (call->refused)
@@ -172,22 +188,46 @@ void call_resume(struct call *call)
     call->progress = call->resume(call) ? CALL_DONE : CALL_BUSY;
 }
 
-void call_read(struct call *call, struct store *store)
+static void read_from_store(struct call *call, struct store *store)
 {
     struct catalog catalog;
     call->source = (struct source){store, &catalog, call->own_zone, call->source.now};
-    call->progress = CALL_DONE;
-
-    store_begin(store);
     call->refused = !catalog_load(&catalog, store);
     if (!call->refused)
         run_handler(call);
     else if (store_ok(store, &call->refusal.error))
         error_set(&call->refusal.error, STATUS_STORAGE, "the ledger cannot be read");
-
-    store_rollback(store);
     catalog_free(&catalog);
-    call->source.catalog = NULL;
+}
+
+static void read_from_copy(struct call *call, struct store *store)
+{
+    struct ledger *copy = ledger_open_copy(store, call->own_zone, &call->refusal.error);
+    call->refused = copy == NULL;
+    if (copy == NULL)
+        return;
+
+    ledger_look_as_of(copy, call->source.now);
+    call->ledger = copy;
+    call->source = source_of(copy);
+    ledger_begin(copy, call->identity.user);
+    run_handler(call);
+    ledger_undo(copy);
+    ledger_close(copy);
+}
+
+void call_read(struct call *call, struct store *store)
+{
+    store_begin(store);
+    if (call->request.operation->manner == MANNER_READS)
+        read_from_store(call, store);
+    else
+        read_from_copy(call, store);
+    store_rollback(store);
+
+    call->progress = CALL_DONE;
+    call->ledger = NULL;
+    call->source = (struct source){0};
 }
 
 void call_fail(struct call *call, const struct error *error)
@@ -233,8 +273,10 @@ void call_free(struct call *call)
 void api_answer(struct ledger *ledger, struct caller *caller, const char *line, struct buffer *out)
 {
     struct call *call = call_start(ledger, caller, line, strlen(line));
-    while (call->progress == CALL_BUSY)
+    while (call->progress == CALL_BUSY && store_ok(ledger->store, NULL)) {
+        ledger_settle(ledger);
         call_resume(call);
+    }
 
     struct error error;
     bool writes = call->request.operation != NULL && !operation_only_reads(call->request.operation);

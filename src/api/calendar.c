@@ -47,9 +47,8 @@ static void add_gpu(const struct call *call, const struct gpu *gpu, const struct
             identity_sees_tenant(&call->identity, record->tenant))
             timeline_add(&own, (*hold)->window, record->profile->slices);
     }
-    FOR_EACH (outage, &ledger->outages)
-        if (outage->gpu == gpu->id && outage->kind != OUTAGE_FOREIGN &&
-            outage->kind != OUTAGE_OVERRUN)
+    FOR_EACH (outage, ledger_outages(ledger, gpu->id))
+        if (!outage_is_obstacle(outage) && outage->window.end > ledger->now)
             timeline_mask(&out, outage->window, 0, 1);
 
     json_add_text(object, "name", gpu->name);

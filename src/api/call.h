@@ -18,7 +18,7 @@ struct identity {
 };
 
 struct call {
-    struct ledger *ledger; /* Not to be touched while reading. */
+    struct ledger *ledger; /* Off the loop, only a copy may be touched. */
     struct source source;
     struct caller *caller;
     struct identity identity;
@@ -69,6 +69,7 @@ void call_end_page(struct call *call, bool more, int64_t last_key);
 /* Each refuses what the ledger does not have. The first two give NULL for an absent field. */
 bool call_gpu(struct call *call, struct gpu **gpu);
 bool call_node(struct call *call, char **node);
+bool call_gpu_or_node(struct call *call, struct gpu **gpu, char **node);
 bool call_order(struct call *call, struct order *order);
 
 /* The ids of every GPU that has, or last had, the name in `gpu`: retired ones have history too. */

@@ -1,7 +1,6 @@
 /* The ledger's time zone, and a simulated clock. */
 #include "api/call.h"
 #include "base/time_text.h"
-#include "ledger/fleet.h"
 
 bool handle_timezone_set(struct call *call)
 {

@@ -51,6 +51,12 @@ bool call_node(struct call *call, char **node)
            REFUSE(call, STATUS_NOT_FOUND, "there is no node '%s'", *node);
 }
 
+bool call_gpu_or_node(struct call *call, struct gpu **gpu, char **node)
+{
+    return call_gpu(call, gpu) && call_node(call, node) &&
+           ((*gpu == NULL) != (*node == NULL) || REFUSE_INPUT(call, "give either a gpu or a node"));
+}
+
 static bool read_scope(struct call *call, struct scope *scope)
 {
     struct gpu *gpu = NULL;

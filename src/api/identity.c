@@ -1,6 +1,6 @@
 /* Who is calling, and what they may see and do. */
 #include "api/call.h"
-#include "ledger/tenants.h"
+#include "ledger/tokens.h"
 
 static bool is_member(const struct tenant *tenant, const struct caller *caller)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "api/call.h"
-#include "ledger/tenants.h"
+#include "ledger/tokens.h"
 
 /* Leaving a field out and spelling out its default are the same request. */
 static bool is_default(const cJSON *field)

@@ -41,9 +41,8 @@ static void add_layout(const struct call *call, const struct snapshot *snapshot,
     cJSON *instances = json_add_array(object, "instances");
     cJSON *commands = json_add_array(object, "commands");
 
-    FOR_EACH (occupant, &snapshot->survey.occupants) {
-        if (occupant->gpu != gpu->id)
-            continue;
+    struct occupants occupants = snapshot_occupants(snapshot, gpu);
+    FOR_EACH (occupant, &occupants) {
         cJSON *instance = json_add_object(instances, NULL);
         json_add_text(instance, "profile", occupant->profile->name);
         json_add_integer(instance, "slot", occupant->slot);
@@ -69,10 +68,8 @@ bool handle_layout(struct call *call)
 {
     struct gpu *gpu = NULL;
     char *node = NULL;
-    if (!call_gpu(call, &gpu) || !call_node(call, &node))
+    if (!call_gpu_or_node(call, &gpu, &node))
         return false;
-    if ((gpu == NULL) == (node == NULL))
-        return REFUSE_INPUT(call, "give either a gpu or a node");
 
     struct snapshot snapshot;
     snapshot_take(&snapshot, call, node);

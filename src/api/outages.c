@@ -1,5 +1,6 @@
 /* Draining, taking down and resuming GPUs, and maintenance windows. */
 #include "api/call.h"
+#include "ledger/maintenance.h"
 
 static bool answer_impact(struct call *call)
 {
@@ -65,10 +66,8 @@ bool handle_maintenance_add(struct call *call)
 {
     struct gpu *gpu = NULL;
     char *node = NULL;
-    if (!call_gpu(call, &gpu) || !call_node(call, &node))
+    if (!call_gpu_or_node(call, &gpu, &node))
         return false;
-    if ((gpu == NULL) == (node == NULL))
-        return REFUSE_INPUT(call, "give either a gpu or a node");
 
     struct maintenance_request request = {
         .gpu = gpu,
@@ -78,11 +77,13 @@ bool handle_maintenance_add(struct call *call)
         .force = json_flag(call->fields, "force"),
         .at_once = call->dry_run,
     };
-    if (!order_check_window(call->ledger, &request.window, &call->refusal.error) ||
-        !outages_add_maintenance(call->ledger, &request, &call->impact, &call->refusal))
+    if (!order_check_window(call->ledger, &request.window, &call->refusal.error))
+        return false;
+    int64_t id = maintenance_add(call->ledger, &request, &call->impact, &call->refusal);
+    if (id == 0)
         return false;
 
-    json_add_id(call->reply, "id", call->dry_run ? 0 : call->impact.maintenance);
+    json_add_id(call->reply, "id", call->dry_run ? 0 : id);
     json_add_time(call->reply, "start", request.window.start);
     json_add_time(call->reply, "end", request.window.end);
     render_ids(call->reply, "cut_short", &call->impact.cut_short);
@@ -95,8 +96,7 @@ bool handle_maintenance_add(struct call *call)
 
 bool handle_maintenance_cancel(struct call *call)
 {
-    return outages_cancel_maintenance(call->ledger, json_integer(call->fields, "id"),
-                                      &call->refusal.error);
+    return maintenance_cancel(call->ledger, json_integer(call->fields, "id"), &call->refusal.error);
 }
 
 static int by_window(const void *left, const void *right)
@@ -122,10 +122,11 @@ static cJSON *add_window(cJSON *list, const struct outage *outage, const struct 
 bool handle_maintenance_list(struct call *call)
 {
     VECTOR(const struct outage *) rows = {0};
-    FOR_EACH (outage, &call->ledger->outages)
-        if (outage->maintenance > json_integer(call->fields, "after") &&
-            outage->window.end > call->source.now)
-            VECTOR_PUSH(&rows, outage);
+    int64_t after = json_integer(call->fields, "after");
+    FOR_EACH (gpu, &call->source.catalog->gpus)
+        FOR_EACH (outage, ledger_outages(call->ledger, (*gpu)->id))
+            if (outage->maintenance > after && outage->window.end > call->source.now)
+                VECTOR_PUSH(&rows, outage);
     VECTOR_SORT(&rows, by_window);
 
     cJSON *list = json_add_array(call->reply, "windows");

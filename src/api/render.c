@@ -134,8 +134,8 @@ void render_refusal(const struct refusal *refusal, cJSON *error)
 cJSON *render_gpu(const struct call *call, const struct gpu *gpu)
 {
     const char *reason = NULL;
-    const char *state =
-        outages_gpu_state(&call->ledger->outages, gpu->id, call->source.now, &reason);
+    const char *state = outages_gpu_state(ledger_outages(call->ledger, gpu->id), gpu->id,
+                                          call->source.now, &reason);
 
     cJSON *object = json_object();
     json_add_text(object, "name", gpu->name);

@@ -57,7 +57,8 @@ bool handle_reserve(struct call *call)
         return false;
 
     bool later = request.line != LINE_NONE || request.order.window.start > call->source.now;
-    if (request.order.scope.gpu != NULL && later && !call->identity.admin)
+    request.only_now = request.order.scope.gpu != NULL && !call->identity.admin;
+    if (request.only_now && later)
         return REFUSE(call, STATUS_DENIED,
                       "only admins pin a gpu for a later start; pin a node or a model instead");
 

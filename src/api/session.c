@@ -1,6 +1,6 @@
 /* hello, help and auth. */
 #include "api/call.h"
-#include "ledger/tenants.h"
+#include "ledger/tokens.h"
 
 bool handle_hello(struct call *call)
 {

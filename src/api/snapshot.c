@@ -22,11 +22,10 @@ static void survey_from_memory(struct ledger *ledger, struct survey *survey, str
                     (struct occupant){record->id, record->tenant, record->user, hold->gpu + 1,
                                       hold->profile, hold->slot, hold->window});
     }
-    FOR_EACH (outage, &ledger->outages) {
-        struct outage copy = *outage;
-        copy.reason = text_duplicate(outage->reason);
-        VECTOR_PUSH(&survey->outages, copy);
-    }
+    FOR_EACH (gpu, &ledger->catalog.gpus)
+        FOR_EACH (outage, ledger_outages(ledger, (*gpu)->id))
+            if (window_overlaps(outage->window, instant))
+                outages_add_copy(&survey->outages, outage);
     VECTOR_FREE(&holds);
 }
 
@@ -48,6 +47,14 @@ void snapshot_take(struct snapshot *snapshot, struct call *call, const char *nod
             (node == NULL || text_equal(node, gpu->node)))
             snapshot->gpus[snapshot->count++] = gpu;
     }
+}
+
+struct occupants snapshot_occupants(const struct snapshot *snapshot, const struct gpu *gpu)
+{
+    const struct survey *survey = &snapshot->survey;
+    int first = survey_first_on(survey, gpu->id);
+    int count = survey_first_on(survey, gpu->id + 1) - first;
+    return (struct occupants){count > 0 ? &survey->occupants.items[first] : NULL, count};
 }
 
 void snapshot_free(struct snapshot *snapshot)

@@ -50,9 +50,8 @@ static uint32_t add_instances(const struct call *call, const struct snapshot *sn
                               const struct gpu *gpu, cJSON *list)
 {
     uint32_t taken = 0;
-    FOR_EACH (occupant, &snapshot->survey.occupants) {
-        if (occupant->gpu != gpu->id)
-            continue;
+    struct occupants occupants = snapshot_occupants(snapshot, gpu);
+    FOR_EACH (occupant, &occupants) {
         cJSON *object = json_add_object(list, NULL);
         json_add_integer(object, "slot", occupant->slot);
         json_add_integer(object, "size", occupant->profile->size);
@@ -71,7 +70,7 @@ static uint32_t add_blocked(const struct snapshot *snapshot, const struct gpu *g
     FOR_EACH (outage, &snapshot->survey.outages) {
         uint32_t slots = outage->slots & ((1U << gpu->model->slots) - 1);
         if (outage->gpu != gpu->id || !window_contains(outage->window, snapshot->at) ||
-            slots == 0 || (outage->kind != OUTAGE_FOREIGN && outage->kind != OUTAGE_OVERRUN))
+            slots == 0 || !outage_is_obstacle(outage))
             continue;
         cJSON *object = json_add_object(list, NULL);
         json_add_integer(object, "slot", lowest_bit(slots));
@@ -137,9 +136,10 @@ bool handle_who(struct call *call)
     snapshot_take(&snapshot, call, NULL);
     cJSON *holders = json_add_array(call->reply, "holders");
     for (int i = 0; i < snapshot.count; i++) {
-        FOR_EACH (occupant, &snapshot.survey.occupants) {
-            if (occupant->gpu != snapshot.gpus[i]->id || !is_listed(&only, occupant->gpu))
-                continue;
+        if (!is_listed(&only, snapshot.gpus[i]->id))
+            continue;
+        struct occupants occupants = snapshot_occupants(&snapshot, snapshot.gpus[i]);
+        FOR_EACH (occupant, &occupants) {
             cJSON *object = json_add_object(holders, NULL);
             json_add_text(object, "gpu", snapshot.gpus[i]->name);
             json_add_integer(object, "slot", occupant->slot);

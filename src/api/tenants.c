@@ -1,8 +1,7 @@
-/* Tenants, their quotas, and tokens. */
+/* Tenants and their quotas. */
 #include "ledger/tenants.h"
 
 #include "api/call.h"
-#include "ledger/fleet.h"
 
 static void add_names(cJSON *parent, const char *key, const struct names *names)
 {
@@ -180,66 +179,4 @@ bool handle_quota_set(struct call *call)
             quota.limits[i] = json_integer_or(call->fields, limit_names[i], NO_LIMIT);
     tenants_set_quota(call->ledger, tenant, &quota);
     return answer_quota(call, tenant);
-}
-
-static bool read_token(struct call *call, struct token *token)
-{
-    int role = text_choice(json_text(call->fields, "role"), token_role_names, TOKEN_ROLE_COUNT);
-    token->role = MAXIMUM(role, TOKEN_TENANT);
-    TEXT_COPY(token->user, json_text(call->fields, "user"));
-    TEXT_COPY(token->node, json_text(call->fields, "node"));
-
-    bool agent = token->role == TOKEN_AGENT;
-    if (json_has(call->fields, "user") == agent || json_has(call->fields, "node") != agent ||
-        json_has(call->fields, "tenant") != (token->role == TOKEN_TENANT))
-        return REFUSE_INPUT(call, "a token needs user and tenant; or user and role admin; or role "
-                                  "agent and node");
-    if (token->role != TOKEN_TENANT)
-        return fleet_check_node_name(token->node, &call->refusal.error);
-
-    const struct tenant *tenant = call_tenant(call);
-    token->tenant = tenant != NULL ? tenant->id : 0;
-    return tenant != NULL;
-}
-
-bool handle_token_create(struct call *call)
-{
-    struct token token = {0};
-    struct phrase secret;
-    if (!read_token(call, &token) ||
-        !tokens_create(call->ledger, &token, &secret, &call->refusal.error))
-        return false;
-
-    json_add_integer(call->reply, "id", token.id);
-    json_add_text(call->reply, "token", secret.text);
-    return true;
-}
-
-bool handle_token_revoke(struct call *call)
-{
-    return tokens_revoke(call->ledger, json_integer(call->fields, "id"), &call->refusal.error);
-}
-
-bool handle_token_list(struct call *call)
-{
-    const struct catalog *catalog = call->source.catalog;
-    cJSON *list = json_add_array(call->reply, "tokens");
-    int64_t last = json_integer(call->fields, "after");
-    int room = call_page_limit(call);
-
-    for (struct token token; store_get_token(call->source.store, last + 1, &token) && room-- > 0;
-         last++) {
-        bool has_tenant = token.tenant >= 1 && token.tenant <= catalog->tenants.count;
-        cJSON *object = json_add_object(list, NULL);
-        json_add_integer(object, "id", token.id);
-        json_add_text(object, "role", token_role_names[token.role]);
-        json_add_text(object, "user", token.user[0] != '\0' ? token.user : NULL);
-        json_add_text(object, "tenant",
-                      has_tenant ? catalog_tenant(catalog, token.tenant)->name : NULL);
-        json_add_text(object, "node", token.node[0] != '\0' ? token.node : NULL);
-        json_add_time(object, "created", token.created);
-        json_add_time(object, "revoked", token.revoked);
-    }
-    call_end_page(call, room < 0, last);
-    return true;
 }

@@ -68,12 +68,15 @@ void timeline_mask(struct timeline *timeline, struct window window, int64_t keep
     for (int i = first; i < last; i++)
         timeline->items[i].value = (timeline->items[i].value & keep) | set;
 
-    int count = 1;
-    for (int i = 1; i < timeline->count; i++)
-        if (i == timeline->count - 1 ||
-            timeline->items[i].value != timeline->items[count - 1].value)
-            timeline->items[count++] = timeline->items[i];
-    timeline->count = count;
+    struct step *steps = timeline->items;
+    int kept = MAXIMUM(first, 1);
+    for (int i = kept; i <= last; i++)
+        if (i == timeline->count - 1 || steps[i].value != steps[kept - 1].value)
+            steps[kept++] = steps[i];
+
+    int rest = timeline->count - (last + 1);
+    memmove(steps + kept, steps + last + 1, (size_t)rest * sizeof *steps);
+    timeline->count = kept + rest;
 }
 
 int64_t timeline_union(const struct timeline *timeline, struct window window)

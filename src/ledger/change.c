@@ -33,10 +33,10 @@ struct booking *change_create(struct ledger *ledger, const struct reservation *r
     booking->record.created = ledger->now;
     booking->record.closed = FOREVER;
     booking->lease_end = record->lease > 0 ? ledger->now + record->lease : FOREVER;
-    booking->touched = true;
 
     index_register(ledger, booking);
     VECTOR_PUSH(&ledger->change.touched, (struct touched){.booking = booking, .is_new = true});
+    booking->touched = ledger->change.touched.count;
     return booking;
 }
 
@@ -44,13 +44,13 @@ void change_edit(struct ledger *ledger, struct booking *booking)
 {
     INVARIANT(ledger->change.open);
     index_remove(ledger, booking);
-    if (booking->touched)
+    if (booking->touched != 0)
         return;
 
     struct touched touched = {.booking = booking, .before = *booking};
     reservation_copy(&touched.before.record, &booking->record);
     VECTOR_PUSH(&ledger->change.touched, touched);
-    booking->touched = true;
+    booking->touched = ledger->change.touched.count;
 }
 
 void change_done(struct ledger *ledger, struct booking *booking)
@@ -91,18 +91,17 @@ static void mention_gpu(struct pending_event *pending, int gpu)
 }
 
 /* The history of a GPU also shows the reservations that left it. */
-static void mention_former_gpus(const struct change *change, const struct reservation *record,
+static void mention_former_gpus(const struct ledger *ledger, const struct reservation *record,
                                 struct pending_event *pending)
 {
-    for (int i = change->touched.count - 1; i >= 0; i--) {
-        const struct touched *touched = &change->touched.items[i];
-        if (&touched->booking->record != record)
-            continue;
-        for (int j = 0; !touched->is_new && j < record->count; j++)
-            if (touched->before.record.instances[j].gpu != record->instances[j].gpu)
-                mention_gpu(pending, touched->before.record.instances[j].gpu);
+    const struct booking *booking = ledger_booking(ledger, record->id);
+    if (booking == NULL || booking->touched == 0)
         return;
-    }
+
+    const struct touched *touched = &ledger->change.touched.items[booking->touched - 1];
+    for (int i = 0; !touched->is_new && i < record->count; i++)
+        if (touched->before.record.instances[i].gpu != record->instances[i].gpu)
+            mention_gpu(pending, touched->before.record.instances[i].gpu);
 }
 
 void change_note(struct ledger *ledger, const struct reservation *record, const char *kind,
@@ -121,7 +120,7 @@ void change_note(struct ledger *ledger, const struct reservation *record, const 
         buffer_add_integer(&pending->detail, instance->slot);
         mention_gpu(pending, instance->gpu);
     }
-    mention_former_gpus(&ledger->change, record, pending);
+    mention_former_gpus(ledger, record, pending);
 }
 
 void change_announce(struct ledger *ledger, const char *kind, struct subject subject,
@@ -147,6 +146,9 @@ static void finish(struct change *change)
         free((*pending)->reason);
         free(*pending);
     }
+    FOR_EACH (edit, &change->outage_edits)
+        free(edit->outage.reason);
+    VECTOR_FREE(&change->outage_edits);
     VECTOR_FREE(&change->events);
     VECTOR_FREE(&change->touched);
     *change = (struct change){0};
@@ -196,7 +198,7 @@ bool ledger_keep(struct ledger *ledger, struct error *error)
         INVARIANT(booking->indexed == reservation_is_live(&booking->record));
         charge_ended_instances(ledger, touched);
         reservation_free(&touched->before.record);
-        booking->touched = false;
+        booking->touched = 0;
         if (!booking->indexed)
             index_forget(ledger, booking);
     }
@@ -231,9 +233,10 @@ void ledger_undo(struct ledger *ledger)
     }
     ledger->last_id = change->last_id_before;
 
+    closures_undo(ledger);
     if (change->catalog_changed && !catalog_revert(&ledger->catalog, ledger->store))
         ledger->stale = true;
-    else if (change->catalog_changed || change->outages_changed)
-        load_outages(ledger);
+    else if (change->catalog_changed)
+        closures_follow_fleet(ledger);
     finish(change);
 }

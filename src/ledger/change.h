@@ -44,9 +44,21 @@ struct booking *index_next(const struct ledger *ledger, int64_t after);
 struct account *ledger_account(struct ledger *ledger, int tenant);
 struct pins booking_pins(struct ledger *ledger, const struct reservation *record);
 
+/* Which GPUs are open when, in closures.c. The first two keep the store, memory and the calendar
+ * in step, and spoil pointers to that GPU's outages. */
+void closures_add(struct ledger *ledger, struct outage outage, const char *reason);
+void closures_lift(struct ledger *ledger, const struct outage *outage);
+void closures_undo(struct ledger *ledger);
+
+/* After a GPU of the catalog was added, moved or retired; and the same for all of them. */
+void closures_follow_gpu(struct ledger *ledger, const struct gpu *gpu);
+void closures_follow_fleet(struct ledger *ledger);
+
+void closures_load(struct ledger *ledger);
+void closures_unload(struct ledger *ledger);
+
 /* Rebuilding memory from the store, in load.c. */
 bool load_everything(struct ledger *ledger);
-void load_outages(struct ledger *ledger);
 void load_spending(struct ledger *ledger);
 void unload_everything(struct ledger *ledger);
 

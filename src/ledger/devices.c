@@ -1,7 +1,6 @@
 #include "ledger/devices.h"
 
 #include "ledger/change.h"
-#include "ledger/outages.h"
 #include "ledger/relocate.h"
 
 /* Those that start later are moved when their time comes, if the obstacle lasts that long. */
@@ -101,27 +100,26 @@ static bool is_same(const struct outage *outage, const struct obstacle *obstacle
     return same_kind && outage->gpu == obstacle->gpu && outage->slots == obstacle->slots;
 }
 
-static bool lift_what_is_gone(struct ledger *ledger, const struct node_report *report)
+static void lift_what_is_gone(struct ledger *ledger, const struct node_report *report, int gpu)
 {
-    bool any = false;
-    FOR_EACH (outage, &ledger->outages) {
-        bool remains = (outage->kind != OUTAGE_FOREIGN && outage->kind != OUTAGE_OVERRUN) ||
-                       !text_equal(catalog_gpu(&ledger->catalog, outage->gpu)->node, report->node);
+    const struct outages *outages = ledger_outages(ledger, gpu);
+    for (int i = outages->count - 1; i >= 0; i--) {
+        const struct outage *outage = &outages->items[i];
+        bool remains = !outage_is_obstacle(outage);
         FOR_EACH (obstacle, &report->obstacles)
             remains |= is_same(outage, obstacle);
         if (remains)
             continue;
 
-        store_lift_outage(ledger->store, outage->id, ledger->now);
         tell_history(ledger, outage, false);
-        any = true;
+        closures_lift(ledger, outage);
+        ledger->change.frees_room = true;
     }
-    return any;
 }
 
 static bool add_if_new(struct ledger *ledger, const struct obstacle *obstacle)
 {
-    FOR_EACH (outage, &ledger->outages)
+    FOR_EACH (outage, ledger_outages(ledger, obstacle->gpu))
         if (is_same(outage, obstacle))
             return false;
 
@@ -130,8 +128,6 @@ static bool add_if_new(struct ledger *ledger, const struct obstacle *obstacle)
         .gpu = obstacle->gpu,
         .slots = obstacle->slots,
         .window = {ledger->now, FOREVER},
-        .created = ledger->now,
-        .reason = text_duplicate(obstacle->reason),
     };
     struct reservation record;
     if (find_overrunner(ledger, obstacle->reservation, obstacle->gpu, &record)) {
@@ -140,10 +136,9 @@ static bool add_if_new(struct ledger *ledger, const struct obstacle *obstacle)
         reservation_free(&record);
     }
 
-    store_add_outage(ledger->store, &outage);
-    tell_history(ledger, &outage, true);
-    free(outage.reason);
-    outages_reload(ledger);
+    closures_add(ledger, outage, obstacle->reason);
+    const struct outages *outages = ledger_outages(ledger, obstacle->gpu);
+    tell_history(ledger, &outages->items[outages->count - 1], true);
     return true;
 }
 
@@ -164,10 +159,9 @@ static void move_next_holders(struct ledger *ledger, struct budget *budget)
 void ledger_take_report(struct ledger *ledger, const struct node_report *report)
 {
     update_devices(ledger, report);
-    if (lift_what_is_gone(ledger, report)) {
-        outages_reload(ledger);
-        ledger->change.frees_room = true;
-    }
+    FOR_EACH (gpu, &ledger->catalog.gpus)
+        if (text_equal((*gpu)->node, report->node))
+            lift_what_is_gone(ledger, report, (*gpu)->id);
 
     bool any_new = false;
     FOR_EACH (obstacle, &report->obstacles)

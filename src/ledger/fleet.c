@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "ledger/change.h"
-#include "ledger/outages.h"
+#include "ledger/maintenance.h"
 #include "mig/builtin.h"
-#include "store/totals.h"
 
 const struct model *fleet_model(struct ledger *ledger, const char *name, struct error *error)
 {
@@ -66,7 +65,8 @@ const struct gpu *fleet_add_gpu(struct ledger *ledger, const struct gpu *gpu, st
     ledger->change.frees_room = true;
     const struct gpu *added = catalog_add_gpu(&ledger->catalog, ledger->store, &fresh);
 
-    outages_inherit(ledger, added);
+    closures_follow_gpu(ledger, added);
+    maintenance_join_node(ledger, added);
     change_announce(ledger, "gpu_added", (struct subject){.gpu = added}, "%s, %s", added->name,
                     added->model->name);
     return added;
@@ -92,25 +92,8 @@ bool fleet_retire_gpu(struct ledger *ledger, struct gpu *gpu, struct error *erro
     ledger->change.catalog_changed = true;
     gpu->service.end = ledger->now;
     store_put_gpu(ledger->store, gpu);
+    closures_follow_gpu(ledger, gpu);
     outages_lift_all(ledger, gpu);
     change_announce(ledger, "gpu_retired", (struct subject){.gpu = gpu}, "%s", gpu->name);
-    return true;
-}
-
-bool ledger_set_timezone(struct ledger *ledger, const char *name, struct error *error)
-{
-    struct settings *settings = &ledger->catalog.settings;
-    if (text_equal(settings->timezone, name))
-        return true;
-    if (!zone_load(&ledger->zone, name, error))
-        return false;
-
-    change_announce(ledger, "timezone_set", (struct subject){0}, "from %s to %s",
-                    settings->timezone, name);
-    TEXT_COPY(settings->timezone, name);
-    settings->totals_until = settings->created;
-    store_clear_totals(ledger->store);
-    ledger_save_clock(ledger);
-    load_spending(ledger);
     return true;
 }

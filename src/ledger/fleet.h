@@ -43,6 +43,3 @@ struct import {
 
 /* GPUs are matched by UUID, so reservations follow the hardware when indexes change. */
 bool fleet_import(struct ledger *ledger, struct import *import, struct error *error);
-
-/* Rebuilds what depends on the days and months of the old one. */
-bool ledger_set_timezone(struct ledger *ledger, const char *name, struct error *error);

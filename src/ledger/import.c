@@ -4,7 +4,7 @@
 
 #include "ledger/change.h"
 #include "ledger/fleet.h"
-#include "ledger/outages.h"
+#include "ledger/maintenance.h"
 #include "mig/builtin.h"
 
 static void warn(struct import *import, const struct gpu *gpu, const char *problem)
@@ -118,8 +118,13 @@ static int spare_index(const struct ledger *ledger, const struct import *import)
 static void rename_gpu(struct ledger *ledger, struct gpu *gpu, const char *node, int index)
 {
     ledger->change.catalog_changed = true;
-    TEXT_COPY(gpu->node, node);
     gpu->index = index;
+    if (!text_equal(gpu->node, node)) {
+        TEXT_COPY(gpu->node, node);
+        closures_follow_gpu(ledger, gpu);
+        maintenance_join_node(ledger, gpu);
+        ledger->change.frees_room = true;
+    }
     store_put_gpu(ledger->store, gpu);
 }
 
@@ -142,6 +147,24 @@ static bool add_sighted(struct ledger *ledger, const struct import *import,
     return sighting->gpu != NULL;
 }
 
+/* It is the same card with another table, so its maintenance windows stay. */
+static bool replace_gpu(struct ledger *ledger, const struct import *import,
+                        struct sighting *sighting, struct gpu *known, const struct model *model,
+                        struct error *error)
+{
+    struct outages windows = {0};
+    FOR_EACH (outage, ledger_outages(ledger, known->id))
+        if (!outage->whole_node || text_equal(known->node, import->node))
+            outages_add_copy(&windows, outage);
+
+    bool replaced = fleet_retire_gpu(ledger, known, error) &&
+                    add_sighted(ledger, import, sighting, model, error);
+    for (int i = 0; replaced && i < windows.count; i++)
+        maintenance_extend_to(ledger, &windows.items[i], sighting->gpu);
+    outages_free(&windows);
+    return replaced;
+}
+
 static bool import_one(struct ledger *ledger, struct import *import, struct sighting *sighting,
                        struct gpu *known, struct error *error)
 {
@@ -160,8 +183,7 @@ static bool import_one(struct ledger *ledger, struct import *import, struct sigh
     if (known != NULL && known->model != model) {
         if (fleet_count_holders(ledger, known) == 0) {
             sighting->outcome = "replaced";
-            return fleet_retire_gpu(ledger, known, error) &&
-                   add_sighted(ledger, import, sighting, model, error);
+            return replace_gpu(ledger, import, sighting, known, model, error);
         }
         warn(import, known,
              is_whole(model) != is_whole(known->model)
@@ -230,10 +252,8 @@ bool fleet_import(struct ledger *ledger, struct import *import, struct error *er
     bool imported = true;
     for (int i = 0; i < import->count && imported; i++)
         imported = import_one(ledger, import, &import->sightings[i], known[i], error);
-    if (imported) {
+    if (imported)
         announce_renames(ledger, import, &old_names);
-        outages_reload(ledger);
-    }
 
     free(known);
     names_free(&old_names);

@@ -34,6 +34,31 @@ void index_forget(struct ledger *ledger, struct booking *booking)
     free(booking);
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void ids_sort_without_repeats(struct ids *ids)
+{
+    VECTOR_SORT(ids, ascending);
+    int kept = 0;
+    FOR_EACH (id, ids)
+        if (kept == 0 || ids->items[kept - 1] != *id)
+            ids->items[kept++] = *id;
+    ids->count = kept;
+}
+
+void ledger_holders(const struct ledger *ledger, int gpu, struct window window, struct ids *ids)
+{
+    struct hold_list holds = {0};
+    calendar_holds(&ledger->calendar, gpu - 1, window, &holds);
+    FOR_EACH (hold, &holds)
+        VECTOR_PUSH(ids, (*hold)->owner);
+    VECTOR_FREE(&holds);
+    ids_sort_without_repeats(ids);
+}
+
 int ledger_node(struct ledger *ledger, const char *name)
 {
     int number = tally_add(&ledger->node_names, name, 0);

@@ -6,6 +6,7 @@
 #include "ledger/fleet.h"
 #include "ledger/tenants.h"
 #include "mig/builtin.h"
+#include "store/totals.h"
 
 /* Reads one part of "4xA100-40GB,2xA100-80GB", and moves `*cursor` to the next. */
 static bool read_fleet_part(const char **cursor, int *count, struct model *model,
@@ -127,9 +128,8 @@ struct ledger *ledger_open(struct store *store, const struct ledger_setup *setup
     return NULL;
 }
 
-struct ledger *ledger_open_reader(struct store *store, struct error *error)
+static struct ledger *load_to_read(struct ledger *ledger, struct store *store, struct error *error)
 {
-    struct ledger *ledger = NEW(struct ledger);
     ledger->store = store;
     ledger->only_reads = true;
     store_begin(store);
@@ -142,10 +142,17 @@ struct ledger *ledger_open_reader(struct store *store, struct error *error)
     return NULL;
 }
 
-void ledger_look_as_of(struct ledger *ledger, int64_t now)
+struct ledger *ledger_open_reader(struct store *store, struct error *error)
 {
-    ledger->now = ledger->calendar.now = MAXIMUM(ledger->now, now);
-    load_spending(ledger);
+    return load_to_read(NEW(struct ledger), store, error);
+}
+
+struct ledger *ledger_open_copy(struct store *store, const struct zone *zone, struct error *error)
+{
+    struct ledger *ledger = NEW(struct ledger);
+    ledger->is_copy = true;
+    ledger->zone = *zone;
+    return load_to_read(ledger, store, error);
 }
 
 void ledger_close(struct ledger *ledger)
@@ -157,7 +164,8 @@ void ledger_close(struct ledger *ledger)
     VECTOR_FREE(&ledger->nodes);
     tally_free(&ledger->node_names);
     EVP_MD_free(ledger->sha256);
-    store_close(ledger->store);
+    if (!ledger->is_copy)
+        store_close(ledger->store);
     free(ledger);
 }
 
@@ -168,6 +176,25 @@ void ledger_save_clock(struct ledger *ledger)
     settings->unsettled = !ledger_is_settled(ledger);
     store_begin(ledger->store);
     store_put_settings(ledger->store, settings);
+}
+
+bool ledger_set_timezone(struct ledger *ledger, const char *name, struct error *error)
+{
+    struct settings *settings = &ledger->catalog.settings;
+    if (text_equal(settings->timezone, name))
+        return true;
+    if (!zone_load(&ledger->zone, name, error))
+        return false;
+
+    change_announce(ledger, "timezone_set", (struct subject){0}, "from %s to %s",
+                    settings->timezone, name);
+    TEXT_COPY(settings->timezone, name);
+    settings->totals_until = settings->created;
+    store_clear_totals(ledger->store);
+    ledger_save_clock(ledger);
+    load_spending(ledger);
+    ledger->change.frees_room = true;
+    return true;
 }
 
 /* The real clock moving on is no reason to write. */

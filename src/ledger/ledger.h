@@ -26,7 +26,8 @@
 #define SYSTEM_ACTOR "system"
 
 enum {
-    GPU_LIMIT = 4096
+    GPU_LIMIT = 4096,
+    WINDOW_LIMIT = 1024, /* Maintenance windows of one GPU that are not over. */
 };
 
 struct ids {
@@ -34,6 +35,8 @@ struct ids {
     int count;
     int capacity;
 };
+
+void ids_sort_without_repeats(struct ids *ids);
 
 /* A live reservation, and what only memory knows of it. */
 struct booking {
@@ -44,7 +47,7 @@ struct booking {
     bool due_to_end;
     bool unannounced; /* It is part of a batch that is still being placed. */
     bool indexed;     /* It is in the calendar, the agenda and its tenant's account. */
-    bool touched;     /* The present change has a copy of how it was. */
+    int touched;      /* Its place in the present change's list, counted from 1, or 0. */
 };
 
 struct account {
@@ -63,6 +66,11 @@ struct touched {
     struct booking before;
 };
 
+struct outage_edit {
+    struct outage outage; /* It has its reason only if it was lifted. */
+    bool lifted;
+};
+
 struct pending_event;
 
 struct change {
@@ -71,9 +79,9 @@ struct change {
     int64_t last_id_before;
     VECTOR(struct touched) touched;
     VECTOR(struct pending_event *) events;
+    VECTOR(struct outage_edit) outage_edits;
     bool frees_room;
     bool leaves_evicted;
-    bool outages_changed;
     bool catalog_changed;
 };
 
@@ -107,8 +115,8 @@ struct ledger {
     struct tally node_names;  /* A node's number is its index here. */
     VECTOR(struct node) nodes;
     VECTOR(struct account) accounts;
-    struct outages outages; /* Those that have not ended. */
-    struct sorted bookings; /* By id. */
+    VECTOR(struct outages) outages; /* By GPU. See `ledger_outages`. */
+    struct sorted bookings;         /* By id. */
     struct agenda agenda;
     int64_t waiting; /* Bookings that would take new room: displaced, or in line to move up. */
     int64_t last_id;
@@ -119,7 +127,8 @@ struct ledger {
     int64_t scouting_work; /* A running count, by which settling paces itself. */
     int64_t rows_committed;
     bool only_reads;
-    bool stale; /* A failure left memory unsure, and it has not been rebuilt yet. */
+    bool is_copy; /* Its store is borrowed, and its zone was given. */
+    bool stale;   /* A failure left memory unsure, and it has not been rebuilt yet. */
 };
 
 /* Why a request was refused, with what would work instead. */
@@ -153,6 +162,10 @@ bool ledger_check_setup(const struct ledger_setup *setup, struct error *error);
 struct ledger *ledger_open(struct store *store, const struct ledger_setup *setup,
                            struct error *error);
 struct ledger *ledger_open_reader(struct store *store, struct error *error);
+
+/* A service's ledger as it is stored, for another thread. It borrows a store that is within a
+ * transaction. A change to it can only be undone. */
+struct ledger *ledger_open_copy(struct store *store, const struct zone *zone, struct error *error);
 void ledger_close(struct ledger *ledger);
 
 /* For a reader beside a running service, whose stored time is that of its last change. */
@@ -172,6 +185,9 @@ enum commit ledger_commit(struct ledger *ledger, struct error *error);
 /* Stores the time even though nothing else changed. */
 void ledger_save_clock(struct ledger *ledger);
 
+/* Rebuilds what depends on the days and months of the old one. */
+bool ledger_set_timezone(struct ledger *ledger, const char *name, struct error *error);
+
 /* Ends and starts what is due by `now`, each at its own time. It does a bounded amount of work,
  * and returns whether it got there. Time never runs backward. */
 bool ledger_advance(struct ledger *ledger, int64_t now);
@@ -186,6 +202,13 @@ bool ledger_is_settled(const struct ledger *ledger);
 
 /* NULL unless it is live. */
 struct booking *ledger_booking(const struct ledger *ledger, int64_t id);
+
+/* Appends the live reservations with an instance on the GPU in the window. It leaves the list in
+ * order and without repeats. */
+void ledger_holders(const struct ledger *ledger, int gpu, struct window window, struct ids *ids);
+
+/* The GPU's outages that were not lifted, by id. A maintenance window among them may be over. */
+const struct outages *ledger_outages(const struct ledger *ledger, int gpu);
 
 /* The node's number in the calendar. It is added if it is new. */
 int ledger_node(struct ledger *ledger, const char *name);

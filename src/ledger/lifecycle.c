@@ -145,6 +145,11 @@ static void set_time(struct ledger *ledger, int64_t now)
         account->spent = 0;
 }
 
+void ledger_look_as_of(struct ledger *ledger, int64_t now)
+{
+    set_time(ledger, now);
+}
+
 int64_t ledger_next_due(const struct ledger *ledger)
 {
     const struct booking *first = agenda_first(&ledger->agenda);

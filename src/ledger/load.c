@@ -17,40 +17,9 @@ void unload_everything(struct ledger *ledger)
     VECTOR_FREE(&ledger->bookings);
     VECTOR_FREE(&ledger->agenda);
     VECTOR_FREE(&ledger->accounts);
-    outages_free(&ledger->outages);
+    closures_unload(ledger);
     calendar_free(&ledger->calendar);
     catalog_free(&ledger->catalog);
-}
-
-void load_outages(struct ledger *ledger)
-{
-    struct calendar *calendar = &ledger->calendar;
-    FOR_EACH (outage, &ledger->outages)
-        calendar_reopen(calendar, outage->gpu - 1);
-    outages_free(&ledger->outages);
-
-    calendar_keep_first_gpus(calendar, ledger->catalog.gpus.count);
-    for (int i = 0; i < ledger->catalog.gpus.count; i++) {
-        const struct gpu *gpu = ledger->catalog.gpus.items[i];
-        if (i == calendar->gpus.count)
-            calendar_add_gpu(calendar, gpu->model, 0);
-        calendar_move_gpu(calendar, i, ledger_node(ledger, gpu->node));
-        calendar->gpus.items[i].in_service = !gpu_is_retired(gpu);
-    }
-
-    struct outages stored = {0};
-    store_list_outages(ledger->store, &ledger->catalog, ledger->now, &stored);
-    FOR_EACH (outage, &stored) {
-        if (outage->lifted != FOREVER)
-            continue;
-        if (outage->kind == OUTAGE_DOWN || outage->kind == OUTAGE_DRAINED)
-            calendar->gpus.items[outage->gpu - 1].in_service = false;
-        else
-            calendar_close(calendar, outage->gpu - 1, outage->window, outage->slots);
-        VECTOR_PUSH(&ledger->outages, *outage);
-        outage->reason = NULL;
-    }
-    outages_free(&stored);
 }
 
 static void charge(void *context, const struct occupant *occupant)
@@ -111,11 +80,13 @@ static void adopt(void *context, struct reservation *record)
     index_add(ledger, booking);
 }
 
+/* Loading a zone sets the environment, which only the service's own thread may do. */
 static bool load_zone(struct ledger *ledger)
 {
     const char *name = ledger->catalog.settings.timezone;
     struct error error;
-    if (text_equal(ledger->zone.name, name) || zone_load(&ledger->zone, name, &error))
+    if (ledger->is_copy || text_equal(ledger->zone.name, name) ||
+        zone_load(&ledger->zone, name, &error))
         return true;
 
     error_prefix(&error, "this machine lacks its time zone (is tzdata installed?)");
@@ -134,7 +105,7 @@ bool load_everything(struct ledger *ledger)
     ledger->now = ledger->calendar.now = ledger->catalog.settings.clock;
     ledger->lease_epoch = MAXIMUM(ledger->lease_epoch, ledger->now);
     ledger->last_id = store_last_reservation(ledger->store);
-    load_outages(ledger);
+    closures_load(ledger);
     load_spending(ledger);
 
     const struct reservation_filter live = {.live_only = true, .limit = -1};

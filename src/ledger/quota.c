@@ -80,8 +80,7 @@ static enum limit standing_obstacle(struct ledger *ledger, const struct claim *c
         return LIMIT_COUNT;
     if (window_length(claim->window) > limit_of(ledger, claim->tenant, LIMIT_DURATION))
         return LIMIT_DURATION;
-    if (claim->window.start != claim->held.start &&
-        claim->window.start - ledger->now > limit_of(ledger, claim->tenant, LIMIT_AHEAD))
+    if (claim->window.start - ledger->now > limit_of(ledger, claim->tenant, LIMIT_AHEAD))
         return LIMIT_AHEAD;
     if (claim->reservations > 0 &&
         claim->reservations > reservations_left(ledger, claim->tenant, claim->user))

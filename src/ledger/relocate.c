@@ -27,9 +27,8 @@ const struct outage *booking_eviction(const struct ledger *ledger, const struct 
     for (int i = 0; record->state == STATE_SCHEDULED && i < record->count; i++) {
         if (!is_obstructed(ledger, record, &record->instances[i]))
             continue;
-        FOR_EACH (outage, &ledger->outages)
-            if (outage->gpu == record->instances[i].gpu && outage->kind != OUTAGE_FOREIGN &&
-                outage->kind != OUTAGE_OVERRUN && window_overlaps(outage->window, record->window))
+        FOR_EACH (outage, ledger_outages(ledger, record->instances[i].gpu))
+            if (!outage_is_obstacle(outage) && window_overlaps(outage->window, record->window))
                 return outage;
     }
     return NULL;
@@ -140,11 +139,33 @@ bool relocate_if_evicted(struct ledger *ledger, struct booking *booking, struct 
     return true;
 }
 
+/* Most of what is in the way of a large outage has nowhere to go, and this finds that out without
+ * taking it from the indexes. A lone instance is not in its own way, since its GPU is closed. */
+static bool has_a_chance(struct ledger *ledger, const struct reservation *record,
+                         const struct budget *budget)
+{
+    const struct calendar *calendar = &ledger->calendar;
+    struct hold wish = {.profile = record->profile, .pins = booking_pins(ledger, record)};
+    bool promises_stay = budget_is_spent(budget) && record->count == 1;
+
+    struct gpu_range range = calendar_range(calendar, wish.pins);
+    for (int gpu = range.first; gpu < range.end; gpu++) {
+        if (!calendar_offers(calendar, gpu, record->profile->model, wish.pins))
+            continue;
+        int64_t use = calendar_use(calendar, gpu, record->window);
+        if (wish_free_starts(&wish, promises_stay ? taken_bits(use) : blocked_bits(use)) != 0)
+            return true;
+    }
+    return false;
+}
+
 bool relocate_keeping_time(struct ledger *ledger, struct booking *booking, struct budget *budget)
 {
     const struct outage *outage = booking_eviction(ledger, booking);
     if (outage == NULL)
         return true;
+    if (!has_a_chance(ledger, &booking->record, budget))
+        return false;
 
     struct buffer reason = {0};
     struct room room = {0};

@@ -168,7 +168,8 @@ static bool refuse_for_room(struct ledger *ledger, struct attempt *attempt, int6
     if (refusal->has_hints) {
         TEXT_COPY(refusal->largest_fit,
                   largest_fit(ledger, *need, &attempt->offered, &attempt->budget));
-        if (room_find_earliest(ledger, need, hint_from, ledger->now + AHEAD_LIMIT, &attempt->budget,
+        if (!attempt->request->only_now &&
+            room_find_earliest(ledger, need, hint_from, ledger->now + AHEAD_LIMIT, &attempt->budget,
                                &attempt->room))
             refusal->earliest_start = attempt->room.window.start;
     }

@@ -30,6 +30,7 @@ struct reserve_request {
     enum line_choice line;
     int64_t latest_start; /* Or FOREVER. */
     bool without_hints;
+    bool only_now; /* Its maker could not ask for a later start, so none is hinted at. */
 };
 
 /* Returns the booking, or NULL with the refusal filled. */

@@ -39,7 +39,7 @@ static int64_t seconds_out(const struct outages *outages, int gpu, struct window
     FOR_EACH (outage, outages) {
         struct window planned = {outage->window.start, outage->planned_end};
         if (outage->gpu == gpu && outage->created < time && outage->lifted >= time &&
-            outage->kind != OUTAGE_FOREIGN && outage->kind != OUTAGE_OVERRUN)
+            !outage_is_obstacle(outage))
             timeline_mask(&out, window_clip(planned, day), 0, 1);
     }
 

@@ -40,7 +40,7 @@ void survey_take(struct survey *survey, const struct source *source, struct wind
 void survey_take_uncut(struct survey *survey, const struct source *source, struct window period);
 void survey_free(struct survey *survey);
 
-/* The index of the first occupant of this GPU or a later one. Not for an uncut survey. */
+/* The index of the first occupant of this GPU or a later one. They must be in order by GPU. */
 int survey_first_on(const struct survey *survey, int gpu);
 
 static inline int64_t occupant_slice_seconds(const struct occupant *occupant)

@@ -23,13 +23,25 @@ void store_copy(struct store *source, struct store *target)
                   sqlite3_errstr(result));
 }
 
+/* A service writes no time in which nothing happens. But one that cannot write has not done what
+ * is due either, and the copy's clock must not pass that. */
+static void bring_clock_forward(struct store *copy, int64_t now)
+{
+    EXECUTE(copy,
+            "UPDATE ledger SET clock = max(clock, (SELECT min(due) - 1 FROM (SELECT ? + 1 AS due"
+            " UNION ALL SELECT end FROM holds UNION ALL"
+            " SELECT iif(state = 'displaced' AND line IS NOT NULL, latest_start, start)"
+            " FROM reservations WHERE closed IS NULL AND state != 'active')))",
+            sql_integer(now));
+}
+
 static bool write_copy(struct store *store, const char *path, int64_t now, struct error *error)
 {
     struct store *copy = store_connect(path, SQLITE_OPEN_READWRITE);
     if (store_ok(copy, NULL))
         store_copy(store, copy);
     store_script(copy, "PRAGMA journal_mode = DELETE");
-    EXECUTE(copy, "UPDATE ledger SET clock = max(clock, ?)", sql_integer(now));
+    bring_clock_forward(copy, now);
 
     bool complete = store_ok(copy, error);
     store_close(copy);

@@ -4,6 +4,13 @@
 
 const char *const outage_kind_names[] = {"drained", "down", "maintenance", "foreign", "overrun"};
 
+void outages_add_copy(struct outages *outages, const struct outage *outage)
+{
+    struct outage copy = *outage;
+    copy.reason = text_duplicate(outage->reason);
+    VECTOR_PUSH(outages, copy);
+}
+
 void outages_free(struct outages *outages)
 {
     FOR_EACH (outage, outages)
@@ -42,15 +49,16 @@ void store_list_outages(struct store *store, const struct catalog *catalog, int6
     }
 }
 
-void store_add_outage(struct store *store, const struct outage *outage)
+int64_t store_add_outage(struct store *store, const struct outage *outage)
 {
-    EXECUTE(store,
-            "INSERT INTO outages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, NULL, ?5, ?7, ?8, ?9, ?10)",
-            sql_text(outage_kind_names[outage->kind]), sql_integer(outage->gpu),
-            sql_integer(outage->slots), sql_integer(outage->window.start),
-            sql_unless(outage->window.end, FOREVER), sql_integer(outage->created),
-            sql_text(outage->reason), sql_unless(outage->maintenance, 0),
-            sql_integer(outage->whole_node), sql_unless(outage->reservation, 0));
+    return EXECUTE(
+        store,
+        "INSERT INTO outages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, NULL, ?5, ?7, ?8, ?9, ?10)",
+        sql_text(outage_kind_names[outage->kind]), sql_integer(outage->gpu),
+        sql_integer(outage->slots), sql_integer(outage->window.start),
+        sql_unless(outage->window.end, FOREVER), sql_integer(outage->created),
+        sql_text(outage->reason), sql_unless(outage->maintenance, 0),
+        sql_integer(outage->whole_node), sql_unless(outage->reservation, 0));
 }
 
 void store_lift_outage(struct store *store, int64_t id, int64_t now)

@@ -29,19 +29,27 @@ struct outage {
     int64_t reservation; /* The one that overran. */
 };
 
+/* Whether it is an instance on some slots, and does not take the whole GPU away. */
+static inline bool outage_is_obstacle(const struct outage *outage)
+{
+    return outage->kind == OUTAGE_FOREIGN || outage->kind == OUTAGE_OVERRUN;
+}
+
 struct outages {
     struct outage *items;
     int count;
     int capacity;
 };
 
+void outages_add_copy(struct outages *outages, const struct outage *outage);
 void outages_free(struct outages *outages);
 
 /* Appends those that end, or were once to end, after `time`. */
 void store_list_outages(struct store *store, const struct catalog *catalog, int64_t time,
                         struct outages *outages);
 
-void store_add_outage(struct store *store, const struct outage *outage);
+/* Returns its id. */
+int64_t store_add_outage(struct store *store, const struct outage *outage);
 
 /* Ends it now. One that has not begun is left with no length. */
 void store_lift_outage(struct store *store, int64_t id, int64_t now);

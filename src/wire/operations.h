@@ -56,8 +56,10 @@ enum role {
 
 enum manner {
     MANNER_LOOKS,   /* It only reads, and quickly. */
+    MANNER_SURVEYS, /* The same, but over all of a large fleet it runs off the loop, on a copy. */
     MANNER_READS,   /* It only reads, for as long as it takes, off the loop. */
     MANNER_CHANGES, /* It runs within one change of the ledger. */
+    MANNER_EVICTS,  /* The same, but its dry run is made off the loop, on a copy. */
     MANNER_ACTS,    /* It needs a running service, but is no change of its own. */
 };
 
@@ -75,7 +77,8 @@ extern const int operation_count;
 
 static inline bool operation_only_reads(const struct operation *operation)
 {
-    return operation->manner == MANNER_LOOKS || operation->manner == MANNER_READS;
+    return operation->manner == MANNER_LOOKS || operation->manner == MANNER_SURVEYS ||
+           operation->manner == MANNER_READS;
 }
 
 /* NULL if there is none. */

@@ -18,12 +18,12 @@ OPERATION("profiles", handle_profiles, ROLE_USER, MANNER_LOOKS, FIELDS(
     FIELD("model", NAME, "Only this model, in the ledger or built in", .bare = true)),
     "List the shapes that the GPUs can be cut into")
 
-OPERATION("status", handle_status, ROLE_USER, MANNER_LOOKS, FIELDS(
+OPERATION("status", handle_status, ROLE_USER, MANNER_SURVEYS, FIELDS(
     FIELD("at", TIME, "At this time (default now)"),
     FIELD("node", NAME, "Only this node", .bare = true)),
     "Show what is on each GPU, and what still fits")
 
-OPERATION("calendar", handle_calendar, ROLE_USER, MANNER_LOOKS, FIELDS(
+OPERATION("calendar", handle_calendar, ROLE_USER, MANNER_SURVEYS, FIELDS(
     FIELD("from", TIME, "From when (default now)"),
     FIELD("days", INTEGER, "How many days (default 3)", RANGE(1, 92)),
     FIELD("steps", INTEGER, "Into how many steps (default 72)", RANGE(1, 512)),
@@ -140,7 +140,7 @@ OPERATION("gpu.import", handle_gpu_import, ROLE_AGENT, MANNER_CHANGES, FIELDS(
     DRY_RUN),
     "Add or update a node's GPUs from what nvidia-smi prints")
 
-OPERATION("gpu.list", handle_gpu_list, ROLE_ADMIN, MANNER_LOOKS, FIELDS(
+OPERATION("gpu.list", handle_gpu_list, ROLE_ADMIN, MANNER_SURVEYS, FIELDS(
     FIELD("retired", FLAG, "Include retired ones"),
     PAGING),
     "List the GPUs")
@@ -161,7 +161,7 @@ OPERATION("gpu.retire", handle_gpu_retire, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
     THE_GPU),
     "Remove a GPU for good; its history stays")
 
-OPERATION("maintenance.add", handle_maintenance_add, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
+OPERATION("maintenance.add", handle_maintenance_add, ROLE_ADMIN, MANNER_EVICTS, FIELDS(
     FIELD("gpu", NAME, "On this GPU", .bare = true),
     FIELD("node", NAME, "Or on all of this node's"),
     FIELD("start", TIME, "From when", .required = true, .letter = 's'),
@@ -175,7 +175,7 @@ OPERATION("maintenance.cancel", handle_maintenance_cancel, ROLE_ADMIN, MANNER_CH
     ID("The window")),
     "Call a maintenance window off, or end it now")
 
-OPERATION("maintenance.list", handle_maintenance_list, ROLE_ADMIN, MANNER_LOOKS, FIELDS(
+OPERATION("maintenance.list", handle_maintenance_list, ROLE_ADMIN, MANNER_SURVEYS, FIELDS(
     PAGING),
     "List the present and coming maintenance windows")
 
@@ -191,7 +191,7 @@ OPERATION("tenant.set", handle_tenant_set, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
     NAMES("remove_groups", "Take these from its groups")),
     "Change a tenant's users or groups")
 
-OPERATION("tenant.list", handle_tenant_list, ROLE_ADMIN, MANNER_LOOKS, FIELDS(
+OPERATION("tenant.list", handle_tenant_list, ROLE_ADMIN, MANNER_READS, FIELDS(
     PAGING),
     "List the tenants")
 
@@ -206,7 +206,7 @@ OPERATION("token.revoke", handle_token_revoke, ROLE_ADMIN, MANNER_CHANGES, FIELD
     ID("The token")),
     "Make a token stop working at once")
 
-OPERATION("token.list", handle_token_list, ROLE_ADMIN, MANNER_LOOKS, FIELDS(
+OPERATION("token.list", handle_token_list, ROLE_ADMIN, MANNER_READS, FIELDS(
     PAGING),
     "List the tokens, without their secrets")
 
@@ -219,7 +219,7 @@ OPERATION("quota.set", handle_quota_set, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
     LIMIT("monthly_slice_hours", INTEGER, "Used and booked in a month", 1000000000)),
     "Change a tenant's limits; 'none' lifts one")
 
-OPERATION("who", handle_who, ROLE_ADMIN, MANNER_LOOKS, FIELDS(
+OPERATION("who", handle_who, ROLE_ADMIN, MANNER_SURVEYS, FIELDS(
     FIELD("at", TIME, "At this time (default now)", .bare = true),
     FIELD("gpu", NAME, "Only on this GPU")),
     "Show who held what at some time")

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "people.h"
 #include "support/programs.h"
 
@@ -99,4 +101,27 @@ TEST(a_token_is_stored_hashed_and_stops_working_at_once)
     lab_close(&lab);
     ck_assert_int_eq(shell("grep -c robot ledger.db").status, 0);
     ck_assert_int_eq(shell("grep -c %s ledger.db", token).status, 1);
+}
+
+TEST(a_large_fleet_is_surveyed_off_the_loop_with_the_same_answers)
+{
+    static const char *const questions[] = {"status", "calendar", "status at=now+90m"};
+    struct lab lab = lab_with_people("300xA100-40GB");
+    book_hours(&lab, "ada", "3g.20gb", 0, 2);
+    book_hours(&lab, "cy", "7g.40gb", 1, 2);
+    LAB_DO(&lab, "gpu.drain gpu=sim:299 reason=fan");
+    set_hour(&lab, 0.25);
+
+    struct caller ada = {.local = true, .user = "ada"};
+    for (int i = 0; i < LENGTH(questions); i++) {
+        struct call *call = call_start(lab.ledger, &ada, questions[i], strlen(questions[i]));
+        ck_assert_int_eq(call_progress(call), CALL_READING);
+        call_free(call);
+
+        const char *whole = printed(ACCEPTED(lab_answer(&lab, "ada", questions[i])));
+        const char *node = printed(lab_ask_as(&lab, "ada", "%s node=sim", questions[i]));
+        REQUIRE(text_equal(whole, node), "%s differs off the loop", questions[i]);
+        ASSERT_LACKS(whole, "speech");
+    }
+    lab_close(&lab);
 }

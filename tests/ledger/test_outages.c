@@ -52,36 +52,17 @@ TEST(a_displaced_one_comes_back_or_is_cancelled_and_its_owner_sees_why)
     lab_close(&lab);
 }
 
-TEST(maintenance_needs_force_to_hurt_anyone)
+TEST(without_a_service_a_gpu_with_many_promises_is_cleared_too)
 {
     struct lab lab = lab_with_people("1xA100-40GB");
-    int64_t running = book_hours(&lab, "ada", "1g.5gb", 0, 10);
-    int64_t promised = book_hours(&lab, "cy", "1g.5gb", 5, 6);
-    const char *window = test_format("maintenance.add node=sim start=%lld end=%lld", AT(4), AT(8));
+    for (int i = 1; i <= 400; i++)
+        book_hours(&lab, NULL, "7g.40gb", i, i + 1);
 
-    ck_assert_int_eq(count_at(REFUSED(lab_ask(&lab, "%s", window), "conflict"), "blocked_by"), 2);
-    const cJSON *rehearsal = LAB_DO(&lab, "%s force=true dry_run=true", window);
-    ck_assert_int_eq(integer_at(rehearsal, "displaced.0"), promised);
-    ck_assert_int_eq(count_at(LAB_DO(&lab, "maintenance.list"), "windows"), 0);
-    ck_assert_str_eq(lab_story(&lab, promised), "reserved");
-
-    long long id = integer_at(LAB_DO(&lab, "%s force=true", window), "id");
-    set_hour(&lab, 4.5);
-    ck_assert_str_eq(text_at(lab_get(&lab, running), "end_reason"), "maintenance");
-    ck_assert_str_eq(text_at(LAB_DO(&lab, "status"), "gpus.0.state"), "maintenance");
-
-    LAB_DO(&lab, "maintenance.cancel id=%lld", id);
-    ASSERT_STATE(&lab, promised, "scheduled");
-    lab_close(&lab);
-}
-
-TEST(a_new_gpu_has_its_nodes_maintenance)
-{
-    struct lab lab = lab_with_people("1xA100-40GB");
-    LAB_DO(&lab, "maintenance.add node=sim start=%lld end=%lld", AT(4), AT(8));
-    LAB_DO(&lab, "gpu.add node=sim index=1 model=A100-40GB");
-    ASSERT_HOUR(REFUSED(try_hours(&lab, "ada", "1g.5gb", 5, 6), "no_capacity"), "earliest_start",
-                8);
+    struct buffer reply = {0};
+    struct caller admin = {.local = true, .user = "root", .admin = true};
+    api_answer(lab.ledger, &admin, "gpu.down gpu=sim:0", &reply);
+    ck_assert_int_eq(count_at(parsed(reply.bytes), "displaced"), 400);
+    buffer_free(&reply);
     lab_close(&lab);
 }
 

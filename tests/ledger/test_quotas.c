@@ -105,3 +105,12 @@ TEST(each_part_counts_in_its_own_local_month)
     book_hours(&lab, "ada", "1g.5gb", april - 1, april + 1);
     lab_close(&lab);
 }
+
+TEST(shrinking_and_extending_in_turn_does_not_get_past_max_ahead)
+{
+    struct lab lab = lab_with_people("1xA100-40GB");
+    long long id = book_hours(&lab, "ada", "7g.40gb", 90 * 24, 97 * 24);
+    ACCEPTED(lab_ask_as(&lab, "ada", "amend id=%lld start=%lld", id, AT(96 * 24)));
+    ASSERT_OVER_QUOTA(lab_ask_as(&lab, "ada", "extend id=%lld duration=6d", id), "max_ahead");
+    lab_close(&lab);
+}

@@ -161,3 +161,15 @@ TEST(a_promise_that_changes_its_node_tells_its_owner)
     ck_assert_str_eq(lab_story(&lab, near), "reserved");
     lab_close(&lab);
 }
+
+TEST(a_later_start_is_hinted_only_to_one_who_may_ask_for_it)
+{
+    struct lab lab = lab_with_people("1xA100-40GB");
+    const char *pinned = "reserve profile=7g.40gb gpu=sim:0 duration=1h";
+    book_hours(&lab, "cy", "7g.40gb", 0, 2);
+
+    ASSERT_HOUR(REFUSED(lab_ask(&lab, "%s", pinned), "no_capacity"), "earliest_start", 2);
+    const cJSON *error = REFUSED(lab_ask_as(&lab, "ada", "%s", pinned), "no_capacity");
+    ck_assert(cJSON_IsNull(find_at(error, "earliest_start")));
+    lab_close(&lab);
+}
