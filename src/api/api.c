@@ -129,6 +129,25 @@ struct call *call_parse(struct ledger *ledger, struct caller *caller, const char
     return call;
 }
 
+static void print_reply(struct call *call, struct buffer *out)
+{
+    cJSON *reply = json_object();
+    json_add_flag(reply, "ok", !call->refused);
+    if (call->request.tag != NULL)
+        json_add_text(reply, "tag", call->request.tag);
+
+    if (call->refused) {
+        render_refusal(&call->refusal, json_add_object(reply, "error"));
+    } else {
+        json_merge(reply, call->reply);
+        call->reply = NULL;
+    }
+
+    json_print(out, reply);
+    buffer_add_char(out, '\n');
+    cJSON_Delete(reply);
+}
+
 void call_run(struct call *call)
 {
     if (call->fields == NULL)
@@ -143,6 +162,10 @@ void call_run(struct call *call)
     call->refused = !identity_may(call, call->request.operation->role);
     if (!call->refused)
         dispatch(call);
+
+    /* After the commit, a turn's worth of trees would have left the cache. */
+    if (call->progress == CALL_DONE)
+        print_reply(call, &call->printed);
 }
 
 struct call *call_start(struct ledger *ledger, struct caller *caller, const char *line,
@@ -235,25 +258,15 @@ void call_fail(struct call *call, const struct error *error)
     call->progress = CALL_DONE;
     call->refused = true;
     call->refusal.error = *error;
+    buffer_free(&call->printed);
 }
 
 void call_write_reply(struct call *call, struct buffer *out)
 {
-    cJSON *reply = json_object();
-    json_add_flag(reply, "ok", !call->refused);
-    if (call->request.tag != NULL)
-        json_add_text(reply, "tag", call->request.tag);
-
-    if (call->refused) {
-        render_refusal(&call->refusal, json_add_object(reply, "error"));
-    } else {
-        json_merge(reply, call->reply);
-        call->reply = NULL;
-    }
-
-    json_print(out, reply);
-    buffer_add_char(out, '\n');
-    cJSON_Delete(reply);
+    if (call->printed.length > 0)
+        buffer_add_bytes(out, call->printed.bytes, call->printed.length);
+    else
+        print_reply(call, out);
 }
 
 void call_free(struct call *call)
@@ -263,6 +276,7 @@ void call_free(struct call *call)
 
     request_free(&call->request);
     cJSON_Delete(call->reply);
+    buffer_free(&call->printed);
     VECTOR_FREE(&call->identity.tenants);
     VECTOR_FREE(&call->refusal.blocked_by);
     impact_free(&call->impact);

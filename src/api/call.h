@@ -27,6 +27,7 @@ struct call {
 
     enum progress progress;
     cJSON *reply;
+    struct buffer printed; /* The reply's line, if it was ready before the commit. */
     struct refusal refusal;
     bool refused;
     bool dry_run;

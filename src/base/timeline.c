@@ -17,9 +17,13 @@ void timeline_close(struct timeline *timeline)
 const struct step *timeline_at(const struct timeline *timeline, int64_t time)
 {
     const struct step *step = timeline->items;
-    for (int count = timeline->count; count > 1; count -= count / 2)
+    for (int count = timeline->count; count > 1; count -= count / 2) {
+        /* A fleet's timelines do not fit the cache, so both ways are fetched ahead. */
+        __builtin_prefetch(step + count / 4);
+        __builtin_prefetch(step + count / 2 + count / 4);
         if (step[count / 2].start <= time)
             step += count / 2;
+    }
     return step;
 }
 
