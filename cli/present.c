@@ -290,7 +290,8 @@ void present_impact(struct cli *cli, const cJSON *reply)
                       cli_moment(cli, json_time(reply, "start")).text,
                       cli_moment(cli, json_time(reply, "end")).text, cli->zone->name);
     else
-        buffer_format(&cli->out, "%s is %s.\n", cli_option(cli, "gpu"),
+        buffer_format(&cli->out, "%s %s %s.\n", cli_option(cli, "gpu"),
+                      cli_option(cli, "dry_run") != NULL ? "would be" : "is",
                       json_has(reply, "ended") ? "down" : "drained");
 
     size_t before = cli->out.length;

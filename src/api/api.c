@@ -105,7 +105,7 @@ static void dispatch(struct call *call)
 
     if (call->refused)
         call->progress = CALL_DONE;
-    else if (call->resume != NULL && !call->dry_run)
+    else if (call->resume != NULL)
         call_resume(call);
 }
 

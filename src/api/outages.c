@@ -26,10 +26,21 @@ static bool answer_once_evicted(struct call *call)
     return !outages_are_evicting(call->ledger) && answer_impact(call);
 }
 
+/* `active` is what the reply calls the running reservations that are hit. */
+static bool conclude(struct call *call, const char *active)
+{
+    render_ids(call->reply, active, &call->impact.active);
+    if (call->dry_run) {
+        outages_evict_at_once(call->ledger, &call->impact);
+        return answer_impact(call);
+    }
+    call->resume = answer_once_evicted;
+    return true;
+}
+
 static bool take_out(struct call *call, enum outage_kind kind)
 {
     struct gpu *gpu = NULL;
-    call->resume = answer_once_evicted;
     return call_gpu(call, &gpu) &&
            outages_take_out(call->ledger, gpu, kind, json_text(call->fields, "reason"),
                             &call->impact, &call->refusal.error);
@@ -37,18 +48,12 @@ static bool take_out(struct call *call, enum outage_kind kind)
 
 bool handle_gpu_drain(struct call *call)
 {
-    if (!take_out(call, OUTAGE_DRAINED))
-        return false;
-    render_ids(call->reply, "running", &call->impact.cut_short);
-    return true;
+    return take_out(call, OUTAGE_DRAINED) && conclude(call, "running");
 }
 
 bool handle_gpu_down(struct call *call)
 {
-    if (!take_out(call, OUTAGE_DOWN))
-        return false;
-    render_ids(call->reply, "ended", &call->impact.cut_short);
-    return true;
+    return take_out(call, OUTAGE_DOWN) && conclude(call, "ended");
 }
 
 bool handle_gpu_resume(struct call *call)
@@ -75,7 +80,6 @@ bool handle_maintenance_add(struct call *call)
         .window = {call_time(call, "start", 0), call_time(call, "end", 0)},
         .reason = json_text(call->fields, "reason"),
         .force = json_flag(call->fields, "force"),
-        .at_once = call->dry_run,
     };
     if (!order_check_window(call->ledger, &request.window, &call->refusal.error))
         return false;
@@ -86,12 +90,7 @@ bool handle_maintenance_add(struct call *call)
     json_add_id(call->reply, "id", call->dry_run ? 0 : id);
     json_add_time(call->reply, "start", request.window.start);
     json_add_time(call->reply, "end", request.window.end);
-    render_ids(call->reply, "cut_short", &call->impact.cut_short);
-    if (call->dry_run)
-        return answer_impact(call);
-
-    call->resume = answer_once_evicted;
-    return true;
+    return conclude(call, "cut_short");
 }
 
 bool handle_maintenance_cancel(struct call *call)

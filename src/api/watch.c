@@ -7,8 +7,13 @@ enum {
 
 bool handle_watch(struct call *call)
 {
-    call->watched_until =
-        json_integer_or(call->fields, "after", store_last_event(call->source.store));
+    int64_t last = store_last_event(call->source.store);
+    call->watched_until = json_integer_or(call->fields, "after", last);
+    if (call->watched_until > last)
+        return REFUSE(call, STATUS_CONFLICT,
+                      "history has not reached event %lld; was the ledger restored from a backup?",
+                      (long long)call->watched_until);
+
     json_add_integer(call->reply, "after", call->watched_until);
     call->progress = CALL_WATCHING;
     return true;

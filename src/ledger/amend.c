@@ -125,7 +125,23 @@ static int64_t latest_end(struct amendment *amendment, struct window window)
     return ends.start > window.start ? ends.start : FOREVER;
 }
 
-static bool refuse(struct amendment *amendment, struct window window, struct refusal *refusal)
+/* An active reservation cannot step around an outage, so its owner is told of it. */
+static void name_outage_in_the_way(const struct ledger *ledger, const struct reservation *record,
+                                   struct window added, struct buffer *text)
+{
+    for (int i = 0; record->state == STATE_ACTIVE && i < record->count; i++) {
+        if (!runs_to_the_end(record, &record->instances[i]))
+            continue;
+        const struct outage *outage = closures_find(ledger, record->instances[i].gpu, added);
+        if (outage != NULL) {
+            buffer_add(text, "; ");
+            closures_describe(ledger, outage, text);
+            return;
+        }
+    }
+}
+
+static void refuse(struct amendment *amendment, struct window window, struct refusal *refusal)
 {
     struct ledger *ledger = amendment->ledger;
     const struct reservation *record = &amendment->booking->record;
@@ -138,15 +154,18 @@ static bool refuse(struct amendment *amendment, struct window window, struct ref
     index_add(ledger, amendment->booking);
 
     refusal->latest_end = latest_end(amendment, window);
-    struct phrase hint = {""};
+    struct buffer text = {0};
+    buffer_format(&text, "there is no room for reservation %lld from %s until %s",
+                  (long long)record->id, zone_moment(&ledger->zone, window.start).text,
+                  zone_moment(&ledger->zone, window.end).text);
     if (refusal->latest_end != FOREVER)
-        hint = phrase_format("; it can run until %s, for %s in all",
-                             zone_moment(&ledger->zone, refusal->latest_end).text,
-                             duration_format(refusal->latest_end - window.start).text);
-    return FAIL(&refusal->error, STATUS_NO_CAPACITY,
-                "there is no room for reservation %lld from %s until %s%s", (long long)record->id,
-                zone_moment(&ledger->zone, window.start).text,
-                zone_moment(&ledger->zone, window.end).text, hint.text);
+        buffer_format(&text, "; it can run until %s, for %s in all",
+                      zone_moment(&ledger->zone, refusal->latest_end).text,
+                      duration_format(refusal->latest_end - window.start).text);
+    name_outage_in_the_way(ledger, record, added, &text);
+
+    error_set(&refusal->error, STATUS_NO_CAPACITY, "%s", text.bytes);
+    buffer_free(&text);
 }
 
 /* The instances stay where they are. */

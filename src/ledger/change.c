@@ -123,6 +123,13 @@ void change_note(struct ledger *ledger, const struct reservation *record, const 
     mention_former_gpus(ledger, record, pending);
 }
 
+void change_blame(struct ledger *ledger, const struct outage *outage)
+{
+    struct pending_event *last = ledger->change.events.items[ledger->change.events.count - 1];
+    buffer_add(&last->detail, "; ");
+    closures_describe(ledger, outage, &last->detail);
+}
+
 void change_announce(struct ledger *ledger, const char *kind, struct subject subject,
                      const char *format, ...)
 {

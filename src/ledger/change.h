@@ -17,6 +17,9 @@ void change_done(struct ledger *ledger, struct booking *booking);
 void change_note(struct ledger *ledger, const struct reservation *record, const char *kind,
                  const char *actor, const char *reason);
 
+/* Adds the outage that caused it to the detail of the last event. */
+void change_blame(struct ledger *ledger, const struct outage *outage);
+
 /* An event about something else. Its subject's fields are 0 or NULL where they do not apply. */
 struct subject {
     int tenant;
@@ -46,9 +49,16 @@ struct pins booking_pins(struct ledger *ledger, const struct reservation *record
 
 /* Which GPUs are open when, in closures.c. The first two keep the store, memory and the calendar
  * in step, and spoil pointers to that GPU's outages. */
-void closures_add(struct ledger *ledger, struct outage outage, const char *reason);
+const struct outage *closures_add(struct ledger *ledger, struct outage outage, const char *reason);
 void closures_lift(struct ledger *ledger, const struct outage *outage);
 void closures_undo(struct ledger *ledger);
+
+/* An outage that takes the whole GPU away in the window, or NULL. */
+const struct outage *closures_find(const struct ledger *ledger, int gpu, struct window window);
+
+/* Appends "gpu01:3 is down: Xid 79". */
+void closures_describe(const struct ledger *ledger, const struct outage *outage,
+                       struct buffer *text);
 
 /* After a GPU of the catalog was added, moved or retired; and the same for all of them. */
 void closures_follow_gpu(struct ledger *ledger, const struct gpu *gpu);

@@ -15,6 +15,26 @@ const struct outages *ledger_outages(const struct ledger *ledger, int gpu)
     return outages_of(ledger, gpu);
 }
 
+const struct outage *closures_find(const struct ledger *ledger, int gpu, struct window window)
+{
+    FOR_EACH (outage, outages_of(ledger, gpu))
+        if (!outage_is_obstacle(outage) && window_overlaps(outage->window, window))
+            return outage;
+    return NULL;
+}
+
+void closures_describe(const struct ledger *ledger, const struct outage *outage,
+                       struct buffer *text)
+{
+    const char *gpu = catalog_gpu(&ledger->catalog, outage->gpu)->name;
+    if (outage->kind == OUTAGE_MAINTENANCE)
+        buffer_format(text, "maintenance on %s", gpu);
+    else
+        buffer_format(text, "%s is %s", gpu, outage_kind_names[outage->kind]);
+    if (outage->reason != NULL)
+        buffer_format(text, ": %s", outage->reason);
+}
+
 static void redraw(struct ledger *ledger, int gpu)
 {
     bool in_service = !gpu_is_retired(catalog_gpu(&ledger->catalog, gpu));
@@ -85,7 +105,7 @@ static void forget_what_is_over(struct outages *outages, int64_t now)
     outages->count = kept;
 }
 
-void closures_add(struct ledger *ledger, struct outage outage, const char *reason)
+const struct outage *closures_add(struct ledger *ledger, struct outage outage, const char *reason)
 {
     struct outages *outages = outages_of(ledger, outage.gpu);
     outage.created = ledger->now;
@@ -100,6 +120,7 @@ void closures_add(struct ledger *ledger, struct outage outage, const char *reaso
 
     outage.reason = NULL;
     VECTOR_PUSH(&ledger->change.outage_edits, (struct outage_edit){outage, .lifted = false});
+    return &outages->items[outages->count - 1];
 }
 
 void closures_lift(struct ledger *ledger, const struct outage *outage)

@@ -136,9 +136,7 @@ static bool add_if_new(struct ledger *ledger, const struct obstacle *obstacle)
         reservation_free(&record);
     }
 
-    closures_add(ledger, outage, obstacle->reason);
-    const struct outages *outages = ledger_outages(ledger, obstacle->gpu);
-    tell_history(ledger, &outages->items[outages->count - 1], true);
+    tell_history(ledger, closures_add(ledger, outage, obstacle->reason), true);
     return true;
 }
 

@@ -35,28 +35,21 @@ static bool is_covered(const struct maintenance_request *request, const struct g
 }
 
 static void close_gpu(struct ledger *ledger, const struct maintenance_request *request, int64_t id,
-                      const struct gpu *gpu)
+                      const struct gpu *gpu, struct impact *impact)
 {
     struct outage outage = {
         .kind = OUTAGE_MAINTENANCE,
         .gpu = gpu->id,
-        .slots = WHOLE_GPU,
         .window = request->window,
         .maintenance = id,
         .whole_node = request->gpu == NULL,
     };
-    closures_add(ledger, outage, request->reason);
     change_announce(
         ledger, "maintenance_added",
         (struct subject){.gpu = gpu, .window = request->window, .reason = request->reason},
         "window %lld on %s", (long long)id, gpu->name);
-}
-
-static void evict_at_once(struct ledger *ledger, const struct impact *impact)
-{
-    struct budget budget = place_request_budget(&ledger->calendar);
-    FOR_EACH (id, &impact->evicted)
-        relocate_if_evicted(ledger, ledger_booking(ledger, *id), &budget);
+    outages_impose(ledger, outage, request->reason, request->force ? END_MAINTENANCE : END_NONE,
+                   impact);
 }
 
 static bool refuse_maintenance(struct refusal *refusal)
@@ -85,7 +78,7 @@ static bool clear_gently(struct ledger *ledger, const struct impact *impact,
     FOR_EACH (id, &impact->evicted)
         if (!relocate_keeping_time(ledger, ledger_booking(ledger, *id), &budget))
             VECTOR_PUSH(&refusal->blocked_by, *id);
-    FOR_EACH (id, &impact->cut_short)
+    FOR_EACH (id, &impact->active)
         VECTOR_PUSH(&refusal->blocked_by, *id);
     return refusal->blocked_by.count == 0 || refuse_maintenance(refusal);
 }
@@ -99,19 +92,12 @@ int64_t maintenance_add(struct ledger *ledger, const struct maintenance_request 
             continue;
         if (!has_room_for_a_window(ledger, *gpu, &refusal->error))
             return 0;
-        close_gpu(ledger, request, id, *gpu);
-        outages_hit_holders(ledger, (*gpu)->id, request->window,
-                            request->force ? END_MAINTENANCE : END_NONE, impact);
+        close_gpu(ledger, request, id, *gpu, impact);
     }
     ids_sort_without_repeats(&impact->evicted);
-    ids_sort_without_repeats(&impact->cut_short);
+    ids_sort_without_repeats(&impact->active);
 
-    ledger->change.leaves_evicted = true;
-    if (!request->force)
-        return clear_gently(ledger, impact, refusal) ? id : 0;
-    if (request->at_once)
-        evict_at_once(ledger, impact);
-    return id;
+    return request->force || clear_gently(ledger, impact, refusal) ? id : 0;
 }
 
 bool maintenance_cancel(struct ledger *ledger, int64_t id, struct error *error)

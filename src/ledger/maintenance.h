@@ -9,7 +9,6 @@ struct maintenance_request {
     struct window window;
     const char *reason;
     bool force;
-    bool at_once; /* Eviction is not left to settling: for a dry run. */
 };
 
 /* Returns the window's id, or 0 with the refusal filled. */

@@ -2,11 +2,12 @@
 
 #include "ledger/change.h"
 #include "ledger/lifecycle.h"
+#include "ledger/relocate.h"
 
 void impact_free(struct impact *impact)
 {
     VECTOR_FREE(&impact->evicted);
-    VECTOR_FREE(&impact->cut_short);
+    VECTOR_FREE(&impact->active);
 }
 
 bool outages_are_evicting(const struct ledger *ledger)
@@ -30,20 +31,33 @@ const char *outages_gpu_state(const struct outages *outages, int gpu, int64_t ti
     return worst != NULL ? outage_kind_names[worst->kind] : "up";
 }
 
-void outages_hit_holders(struct ledger *ledger, int gpu, struct window window,
-                         enum end_reason reason, struct impact *impact)
+void outages_impose(struct ledger *ledger, struct outage outage, const char *reason,
+                    enum end_reason ending, struct impact *impact)
 {
+    outage.slots = ALL_SLOTS | SCARCE_BIT;
+    const struct outage *imposed = closures_add(ledger, outage, reason);
+    ledger->change.leaves_evicted = true;
+
     struct ids holders = {0};
-    ledger_holders(ledger, gpu, window, &holders);
+    ledger_holders(ledger, outage.gpu, outage.window, &holders);
     FOR_EACH (id, &holders) {
         struct booking *booking = ledger_booking(ledger, *id);
         bool active = booking->record.state == STATE_ACTIVE;
-        struct ids *list = active ? &impact->cut_short : &impact->evicted;
+        struct ids *list = active ? &impact->active : &impact->evicted;
         VECTOR_PUSH(list, *id);
-        if (active && reason != END_NONE)
-            lifecycle_cut_short(ledger, booking, gpu, window.start, reason);
+        if (!active || ending == END_NONE)
+            continue;
+        lifecycle_cut_short(ledger, booking, outage.gpu, outage.window.start, ending);
+        change_blame(ledger, imposed);
     }
     VECTOR_FREE(&holders);
+}
+
+void outages_evict_at_once(struct ledger *ledger, const struct impact *impact)
+{
+    struct budget budget = place_request_budget(&ledger->calendar);
+    FOR_EACH (id, &impact->evicted)
+        relocate_if_evicted(ledger, ledger_booking(ledger, *id), &budget);
 }
 
 static const struct outage *find_outage(const struct ledger *ledger, int gpu, enum outage_kind kind)
@@ -71,16 +85,11 @@ bool outages_take_out(struct ledger *ledger, const struct gpu *gpu, enum outage_
     if (!down && find_outage(ledger, gpu->id, OUTAGE_DOWN) != NULL)
         return FAIL(error, STATUS_CONFLICT, "%s is down already; resume it first", gpu->name);
 
-    struct window window = {ledger->now, FOREVER};
     lift(ledger, gpu->id, OUTAGE_DRAINED);
-    closures_add(
-        ledger, (struct outage){.kind = kind, .gpu = gpu->id, .slots = WHOLE_GPU, .window = window},
-        reason);
     change_announce(ledger, down ? "gpu_down" : "gpu_drained",
                     (struct subject){.gpu = gpu, .reason = reason}, "%s", gpu->name);
-
-    outages_hit_holders(ledger, gpu->id, window, down ? END_GPU_DOWN : END_NONE, impact);
-    ledger->change.leaves_evicted = true;
+    struct outage outage = {.kind = kind, .gpu = gpu->id, .window = {ledger->now, FOREVER}};
+    outages_impose(ledger, outage, reason, down ? END_GPU_DOWN : END_NONE, impact);
     return true;
 }
 

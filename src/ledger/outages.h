@@ -3,16 +3,21 @@
 
 #include "ledger/ledger.h"
 
-/* The slots of an outage that leaves nothing. */
-#define WHOLE_GPU (ALL_SLOTS | SCARCE_BIT)
-
 /* Whom an outage hits. */
 struct impact {
-    struct ids evicted;   /* Scheduled ones: each is moved or displaced once eviction is over. */
-    struct ids cut_short; /* Active ones that lose an instance, now or when the window starts. */
+    struct ids evicted; /* Scheduled ones: each is moved or displaced once eviction is over. */
+    struct ids active;  /* Those that have an instance running in its window. */
 };
 
 void impact_free(struct impact *impact);
+
+/* Closes the outage's whole GPU, and appends its holders to `impact`. The active ones are cut
+ * short, unless `ending` is END_NONE. */
+void outages_impose(struct ledger *ledger, struct outage outage, const char *reason,
+                    enum end_reason ending, struct impact *impact);
+
+/* Does within the present change what is otherwise left to settling. It is for a dry run. */
+void outages_evict_at_once(struct ledger *ledger, const struct impact *impact);
 
 /* Whether scheduled reservations still lie on GPUs that were taken away. Settling moves them. */
 bool outages_are_evicting(const struct ledger *ledger);
@@ -28,7 +33,3 @@ void outages_lift_all(struct ledger *ledger, const struct gpu *gpu);
 /* "up", "drained", "down" or "maintenance" at a time from now on, and why. */
 const char *outages_gpu_state(const struct outages *outages, int gpu, int64_t time,
                               const char **reason);
-
-/* Lists the GPU's holders in the window, and cuts the active ones short unless `reason` is none. */
-void outages_hit_holders(struct ledger *ledger, int gpu, struct window window,
-                         enum end_reason reason, struct impact *impact);

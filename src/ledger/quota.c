@@ -103,12 +103,13 @@ static void explain(struct ledger *ledger, const struct claim *claim, enum limit
                   duration_format(value).text,
                   duration_format(claim->window.start - ledger->now).text);
     } else if (limit == LIMIT_RESERVATIONS) {
-        error_set(error, status, "a user of %s may have %lld live reservations, and %s has %lld",
-                  tenant, value, claim->user,
+        error_set(error, status, "a user of %s may have %lld live reservation%s, and %s has %lld",
+                  tenant, value, text_plural(value), claim->user,
                   value - reservations_left(ledger, claim->tenant, claim->user));
     } else if (limit == LIMIT_SLICES) {
-        error_set(error, status, "%s may hold %lld slices at once, and this would make it %lld",
-                  tenant, value, value - slices_left_for(ledger, claim) + claim->slices);
+        error_set(error, status, "%s may hold %lld slice%s at once, and this would make it %lld",
+                  tenant, value, text_plural(value),
+                  value - slices_left_for(ledger, claim) + claim->slices);
     } else {
         int64_t left = budget_left(ledger, claim->tenant, month);
         error_set(error, status,

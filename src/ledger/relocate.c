@@ -25,11 +25,10 @@ const struct outage *booking_eviction(const struct ledger *ledger, const struct 
 {
     const struct reservation *record = &booking->record;
     for (int i = 0; record->state == STATE_SCHEDULED && i < record->count; i++) {
-        if (!is_obstructed(ledger, record, &record->instances[i]))
-            continue;
-        FOR_EACH (outage, ledger_outages(ledger, record->instances[i].gpu))
-            if (!outage_is_obstacle(outage) && window_overlaps(outage->window, record->window))
-                return outage;
+        const struct outage *outage =
+            closures_find(ledger, record->instances[i].gpu, record->window);
+        if (outage != NULL)
+            return outage;
     }
     return NULL;
 }
@@ -100,18 +99,6 @@ static bool conclude(struct ledger *ledger, struct booking *booking, bool found,
     return found;
 }
 
-static void describe_outage(const struct ledger *ledger, const struct outage *outage,
-                            struct buffer *text)
-{
-    const char *gpu = catalog_gpu(&ledger->catalog, outage->gpu)->name;
-    if (outage->kind == OUTAGE_MAINTENANCE)
-        buffer_format(text, "maintenance on %s", gpu);
-    else
-        buffer_format(text, "%s is %s", gpu, outage_kind_names[outage->kind]);
-    if (outage->reason != NULL)
-        buffer_format(text, ": %s", outage->reason);
-}
-
 bool relocate_if_evicted(struct ledger *ledger, struct booking *booking, struct budget *budget)
 {
     const struct outage *outage = booking_eviction(ledger, booking);
@@ -121,7 +108,7 @@ bool relocate_if_evicted(struct ledger *ledger, struct booking *booking, struct 
     struct reservation *record = &booking->record;
     struct buffer reason = {0};
     struct room room = {0};
-    describe_outage(ledger, outage, &reason);
+    closures_describe(ledger, outage, &reason);
     change_edit(ledger, booking);
 
     if (find_again(ledger, booking, budget, &room)) {
@@ -172,7 +159,7 @@ bool relocate_keeping_time(struct ledger *ledger, struct booking *booking, struc
     index_remove(ledger, booking);
     bool found = find_same_window(ledger, booking, budget, &room);
     if (found)
-        describe_outage(ledger, outage, &reason);
+        closures_describe(ledger, outage, &reason);
     conclude(ledger, booking, found, &room, true, reason.bytes);
     buffer_free(&reason);
     return found;

@@ -138,6 +138,9 @@ static void explain_no_room(struct ledger *ledger, const struct need *need, stru
     buffer_format(&text, " for %s from %s (%s)",
                   duration_format(window_length(need->claim.window)).text,
                   zone_moment(zone, need->claim.window.start).text, refusal->reason);
+    int most = room_most_on_a_node(ledger, need);
+    if (need->count > most)
+        buffer_format(&text, "; no eligible node can ever hold more than %d", most);
     if (refusal->earliest_start != FOREVER)
         buffer_format(&text, "; the earliest start is %s",
                       zone_moment(zone, refusal->earliest_start).text);

@@ -107,6 +107,27 @@ bool room_is_within_quota(struct ledger *ledger, const struct need *need, struct
     return false;
 }
 
+int room_most_on_a_node(const struct ledger *ledger, const struct need *need)
+{
+    const struct calendar *calendar = &ledger->calendar;
+    struct gpu_range range = calendar_range(calendar, need->pins);
+    int most = 0;
+    for (int i = 0; i < need->profile_count; i++) {
+        const struct profile *profile = need->profiles[i];
+        int *sums = NEW_ARRAY(int, calendar->nodes.count);
+        for (int number = range.first; number < range.end; number++) {
+            const struct gpu *gpu = catalog_gpu(&ledger->catalog, number + 1);
+            int node = calendar->gpus.items[number].node;
+            if (gpu->model == profile->model && !gpu_is_retired(gpu) &&
+                (need->pins.node == ANYWHERE || need->pins.node == node))
+                sums[node] += profile->max_instances;
+            most = MAXIMUM(most, sums[node]);
+        }
+        free(sums);
+    }
+    return most;
+}
+
 const char *room_shortage(const struct ledger *ledger, const struct need *need)
 {
     for (int i = 0; i < need->profile_count; i++) {
@@ -157,6 +178,9 @@ static int64_t next_chance(struct ledger *ledger, const struct need *need, int64
 bool room_find_earliest(struct ledger *ledger, const struct need *need, int64_t from,
                         int64_t latest, struct budget *budget, struct room *room)
 {
+    if (need->count > 1 && need->count > room_most_on_a_node(ledger, need))
+        return false;
+
     int64_t unmoved = FOREVER;
     for (int i = 0; i < need->profile_count; i++) {
         struct window starts = {from, MINIMUM(latest, unmoved)};

@@ -54,6 +54,9 @@ bool room_find_earliest(struct ledger *ledger, const struct need *need, int64_t 
 /* Whether the quota alone would allow any of the profiles. If not, the refusal says why. */
 bool room_is_within_quota(struct ledger *ledger, const struct need *need, struct refusal *refusal);
 
+/* The most instances that one node could hold for the need, if it were empty and in service. */
+int room_most_on_a_node(const struct ledger *ledger, const struct need *need);
+
 /* "fragmented" if the free slices and slots would add up to enough, else "full". */
 const char *room_shortage(const struct ledger *ledger, const struct need *need);
 

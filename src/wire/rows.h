@@ -145,12 +145,12 @@ OPERATION("gpu.list", handle_gpu_list, ROLE_ADMIN, MANNER_SURVEYS, FIELDS(
     PAGING),
     "List the GPUs")
 
-OPERATION("gpu.drain", handle_gpu_drain, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
-    THE_GPU, REASON),
+OPERATION("gpu.drain", handle_gpu_drain, ROLE_ADMIN, MANNER_EVICTS, FIELDS(
+    THE_GPU, REASON, DRY_RUN),
     "Let running work finish on a GPU, and start nothing new")
 
-OPERATION("gpu.down", handle_gpu_down, ROLE_ADMIN, MANNER_CHANGES, FIELDS(
-    THE_GPU, REASON),
+OPERATION("gpu.down", handle_gpu_down, ROLE_ADMIN, MANNER_EVICTS, FIELDS(
+    THE_GPU, REASON, DRY_RUN),
     "Take a GPU out of service now")
 
 OPERATION("gpu.resume", handle_gpu_resume, ROLE_ADMIN, MANNER_CHANGES, FIELDS(

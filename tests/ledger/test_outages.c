@@ -52,6 +52,40 @@ TEST(a_displaced_one_comes_back_or_is_cancelled_and_its_owner_sees_why)
     lab_close(&lab);
 }
 
+TEST(the_owner_of_a_running_reservation_learns_which_gpu_went_and_why)
+{
+    struct lab lab = lab_with_people("2xA100-40GB");
+    long long id = BOOKED(lab_ask_as(&lab, "ada", "reserve profile=7g.40gb count=2 duration=3h"));
+    LAB_DO(&lab, "maintenance.add gpu=sim:0 start=%lld end=%lld reason=fans", AT(4), AT(5));
+    const cJSON *error =
+        REFUSED(lab_ask_as(&lab, "ada", "extend id=%lld duration=2h", id), "no_capacity");
+    ASSERT_CONTAINS(text_at(error, "message"), "maintenance on sim:0: fans");
+
+    LAB_DO(&lab, "gpu.down gpu=sim:1 reason=Xid79");
+    LAB_DO(&lab, "maintenance.add gpu=sim:0 start=now end=%lld reason=psu force=true", AT(1));
+    const cJSON *history = ACCEPTED(lab_ask_as(&lab, "ada", "history"));
+    ASSERT_CONTAINS(text_at(history, "events.2.detail"), "sim:1 is down: Xid79");
+    ASSERT_CONTAINS(text_at(history, "events.3.detail"), "maintenance on sim:0: psu");
+    lab_check(&lab);
+    lab_close(&lab);
+}
+
+TEST_EACH(a_dry_run_tells_whom_taking_a_gpu_out_would_hit, 2)
+{
+    const char *request = _i == 0 ? "gpu.down gpu=sim:0" : "gpu.drain gpu=sim:0";
+    struct lab lab = lab_with_people("2xA100-40GB");
+    int64_t running = book_hours(&lab, "ada", "7g.40gb", 0, 1);
+    for (int i = 0; i < 3; i++)
+        book_hours(&lab, "cy", "7g.40gb", 2 + 2 * (i == 2), 3 + 2 * (i == 2));
+
+    const cJSON *rehearsed = LAB_DO(&lab, "%s dry_run=true", request);
+    ck_assert_int_eq(count_at(rehearsed, "displaced"), 1);
+    ck_assert_str_eq(lab_story(&lab, running), "reserved started");
+    ck_assert_str_eq(text_at(LAB_DO(&lab, "status"), "gpus.0.state"), "up");
+    ck_assert_str_eq(printed(LAB_DO(&lab, "%s", request)), printed(rehearsed));
+    lab_close(&lab);
+}
+
 TEST(without_a_service_a_gpu_with_many_promises_is_cleared_too)
 {
     struct lab lab = lab_with_people("1xA100-40GB");

@@ -173,3 +173,15 @@ TEST(a_later_start_is_hinted_only_to_one_who_may_ask_for_it)
     ck_assert(cJSON_IsNull(find_at(error, "earliest_start")));
     lab_close(&lab);
 }
+
+TEST(a_count_that_no_node_can_hold_is_refused_as_such)
+{
+    struct lab lab = lab_with_people("2xA100-40GB");
+    LAB_DO(&lab, "gpu.add node=other index=0 model=A100-40GB");
+    const cJSON *error =
+        REFUSED(lab_ask_as(&lab, "ada", "reserve profile=3g.20gb count=5 start=asap duration=1h"),
+                "no_capacity");
+    ASSERT_CONTAINS(text_at(error, "message"), "no eligible node can ever hold more than 4");
+    BOOKED(lab_ask_as(&lab, "ada", "reserve profile=3g.20gb count=4 start=asap duration=1h"));
+    lab_close(&lab);
+}

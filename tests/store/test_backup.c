@@ -24,3 +24,18 @@ TEST(a_copy_is_as_of_when_it_was_made_but_skips_nothing_that_was_due)
     lab_check(&restored);
     lab_close(&restored);
 }
+
+TEST(a_watcher_is_told_that_a_restored_ledger_is_behind_it)
+{
+    struct error error;
+    struct lab lab = lab_open("ledger.db", "1xA100-40GB");
+    ck_assert(store_backup(lab.ledger->store, "copy.db", EPOCH, &error));
+    LAB_DO(&lab, "reserve profile=7g.40gb duration=1h");
+    long long seq = integer_at(LAB_DO(&lab, "watch"), "after");
+    LAB_DO(&lab, "watch after=%lld", seq);
+    lab_close(&lab);
+
+    struct lab restored = lab_open("copy.db", NULL);
+    REFUSED(lab_ask(&restored, "watch after=%lld", seq), "conflict");
+    lab_close(&restored);
+}
