@@ -293,7 +293,7 @@ void api_answer(struct ledger *ledger, struct caller *caller, const char *line, 
     }
 
     struct error error;
-    bool writes = call->request.operation != NULL && !operation_only_reads(call->request.operation);
+    bool writes = call->fields != NULL && !operation_only_reads(call->request.operation);
     if (writes && ledger_commit(ledger, &error) != COMMIT_DONE)
         call_fail(call, &error);
     if (call->progress == CALL_READING)

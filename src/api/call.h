@@ -62,10 +62,6 @@ bool call_tenant_filter(struct call *call, struct buffer *filter);
 
 /* fields.c */
 int64_t call_time(const struct call *call, const char *field, int64_t fallback);
-int call_page_limit(const struct call *call);
-
-/* Sets `next` from the key of the last row, if the page is full and more follow. */
-void call_end_page(struct call *call, bool more, int64_t last_key);
 
 /* Each refuses what the ledger does not have. The first two give NULL for an absent field. */
 bool call_gpu(struct call *call, struct gpu **gpu);

@@ -14,16 +14,6 @@ int64_t call_time(const struct call *call, const char *field, int64_t fallback)
     return MAXIMUM(0, MINIMUM(call->source.now + ahead, TIME_LAST));
 }
 
-int call_page_limit(const struct call *call)
-{
-    return (int)json_integer_or(call->fields, "limit", PAGE_DEFAULT);
-}
-
-void call_end_page(struct call *call, bool more, int64_t last_key)
-{
-    json_add_id(call->reply, "next", more ? last_key : 0);
-}
-
 bool call_gpu(struct call *call, struct gpu **gpu)
 {
     const char *name = json_text(call->fields, "gpu");

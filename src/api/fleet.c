@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "api/call.h"
+#include "api/page.h"
 
 bool handle_gpu_add(struct call *call)
 {
@@ -35,20 +35,14 @@ bool handle_gpu_retire(struct call *call)
 bool handle_gpu_list(struct call *call)
 {
     const struct catalog *catalog = call->source.catalog;
-    cJSON *list = json_add_array(call->reply, "gpus");
-    int room = call_page_limit(call);
-    int64_t last = json_integer(call->fields, "after");
-
-    for (int64_t id = last + 1; id <= catalog->gpus.count; id++) {
+    bool with_retired = json_flag(call->fields, "retired");
+    struct page page = page_begin(call, "gpus");
+    for (int64_t id = page.last + 1; id <= catalog->gpus.count && !page.more; id++) {
         const struct gpu *gpu = catalog_gpu(catalog, (int)id);
-        if (gpu_is_retired(gpu) && !json_flag(call->fields, "retired"))
-            continue;
-        if (room-- == 0)
-            break;
-        json_add(list, NULL, render_gpu(call, gpu));
-        last = id;
+        if ((with_retired || !gpu_is_retired(gpu)) && page_takes(&page, id))
+            json_add(page.rows, NULL, render_gpu(call, gpu));
     }
-    call_end_page(call, room < 0, last);
+    page_end(&page);
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* Draining, taking down and resuming GPUs, and maintenance windows. */
-#include "api/call.h"
+#include "api/page.h"
 #include "ledger/maintenance.h"
 
 static bool answer_impact(struct call *call)
@@ -121,28 +121,24 @@ static cJSON *add_window(cJSON *list, const struct outage *outage, const struct 
 bool handle_maintenance_list(struct call *call)
 {
     VECTOR(const struct outage *) rows = {0};
-    int64_t after = json_integer(call->fields, "after");
+    struct page page = page_begin(call, "windows");
     FOR_EACH (gpu, &call->source.catalog->gpus)
         FOR_EACH (outage, ledger_outages(call->ledger, (*gpu)->id))
-            if (outage->maintenance > after && outage->window.end > call->source.now)
+            if (outage->maintenance > page.last && outage->window.end > call->source.now)
                 VECTOR_PUSH(&rows, outage);
     VECTOR_SORT(&rows, by_window);
 
-    cJSON *list = json_add_array(call->reply, "windows");
     cJSON *gpus = NULL;
-    int64_t last = 0;
-    int room = call_page_limit(call);
     FOR_EACH (row, &rows) {
         const struct gpu *gpu = catalog_gpu(call->source.catalog, (*row)->gpu);
-        if ((*row)->maintenance != last) {
-            if (room-- == 0)
+        if ((*row)->maintenance != page.last) {
+            if (!page_takes(&page, (*row)->maintenance))
                 break;
-            gpus = add_window(list, *row, gpu);
-            last = (*row)->maintenance;
+            gpus = add_window(page.rows, *row, gpu);
         }
         json_add_text(gpus, NULL, gpu->name);
     }
-    call_end_page(call, room < 0, last);
+    page_end(&page);
     VECTOR_FREE(&rows);
     return true;
 }

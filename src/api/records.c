@@ -1,24 +1,15 @@
 /* Reading the past: history, utilization, the report, metrics and check. */
-#include "api/call.h"
+#include "api/page.h"
 #include "report/metrics.h"
 #include "report/report.h"
 #include "report/usage.h"
 #include "store/totals.h"
 
-struct page {
-    const struct catalog *catalog;
-    cJSON *rows;
-    int room;
-    int64_t last;
-};
-
 static void add_to_page(void *context, const struct event *event)
 {
     struct page *page = context;
-    if (page->room-- > 0) {
-        json_add(page->rows, NULL, render_event(page->catalog, event));
-        page->last = event->seq;
-    }
+    if (page_takes(page, event->seq))
+        json_add(page->rows, NULL, render_event(page->call->source.catalog, event));
 }
 
 static bool read_gpu_filter(struct call *call, struct buffer *filter)
@@ -34,11 +25,10 @@ static bool read_gpu_filter(struct call *call, struct buffer *filter)
 static void list_events(struct call *call, const char *tenants, const char *gpus)
 {
     struct store *store = call->source.store;
-    struct page page = {call->source.catalog, json_add_array(call->reply, "events"),
-                        call_page_limit(call), 0};
+    struct page page = page_begin(call, "events");
     int64_t before_from = store_last_event_before(store, call_time(call, "from", 0));
     struct event_filter filter = {
-        .after = MAXIMUM(json_integer(call->fields, "after"), before_from),
+        .after = MAXIMUM(page.last, before_from),
         .until = store_last_event_before(store, call_time(call, "to", FOREVER)),
         .reservation = json_integer(call->fields, "reservation"),
         .reservations_only = !call->identity.admin,
@@ -48,7 +38,7 @@ static void list_events(struct call *call, const char *tenants, const char *gpus
         .limit = page.room + 1,
     };
     store_list_events(store, call->source.catalog, &filter, add_to_page, &page);
-    call_end_page(call, page.room < 0, page.last);
+    page_end(&page);
 }
 
 bool handle_history(struct call *call)

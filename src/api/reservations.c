@@ -1,5 +1,5 @@
 /* Booking, reading and changing single reservations. */
-#include "api/call.h"
+#include "api/page.h"
 #include "ledger/lifecycle.h"
 
 static bool answer_with(struct call *call, const struct reservation *record)
@@ -168,20 +168,11 @@ bool handle_renew(struct call *call)
     return true;
 }
 
-struct page {
-    struct call *call;
-    cJSON *rows;
-    int room;
-    int64_t last;
-};
-
 static void add_to_page(void *context, struct reservation *record)
 {
     struct page *page = context;
-    if (page->room-- > 0) {
+    if (page_takes(page, record->id))
         json_add(page->rows, NULL, render_reservation(page->call, record));
-        page->last = record->id;
-    }
     reservation_free(record);
 }
 
@@ -193,10 +184,9 @@ bool handle_list(struct call *call)
 
     const char *state = json_text(call->fields, "state");
     int chosen = text_choice(state, state_names, STATE_COUNT);
-    struct page page = {call, json_add_array(call->reply, "reservations"), call_page_limit(call),
-                        0};
+    struct page page = page_begin(call, "reservations");
     struct reservation_filter filter = {
-        .after = json_integer(call->fields, "after"),
+        .after = page.last,
         .live_only = state == NULL || (chosen >= 0 && chosen < STATE_ENDED),
         .state = chosen >= 0 ? state : NULL,
         .user = json_text(call->fields, "user"),
@@ -204,7 +194,7 @@ bool handle_list(struct call *call)
         .limit = page.room + 1,
     };
     store_list_reservations(call->source.store, call->source.catalog, &filter, add_to_page, &page);
-    call_end_page(call, page.room < 0, page.last);
+    page_end(&page);
     buffer_free(&tenants);
     return true;
 }

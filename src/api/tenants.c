@@ -1,7 +1,7 @@
 /* Tenants and their quotas. */
 #include "ledger/tenants.h"
 
-#include "api/call.h"
+#include "api/page.h"
 
 static void add_names(cJSON *parent, const char *key, const struct names *names)
 {
@@ -119,13 +119,10 @@ bool handle_tenant_set(struct call *call)
 bool handle_tenant_list(struct call *call)
 {
     const struct catalog *catalog = call->source.catalog;
-    cJSON *list = json_add_array(call->reply, "tenants");
-    int64_t after = json_integer(call->fields, "after");
-    int64_t last = MINIMUM(after + call_page_limit(call), catalog->tenants.count);
-
-    for (int64_t id = after + 1; id <= last; id++)
-        json_add(list, NULL, render_tenant(catalog_tenant(catalog, (int)id)));
-    call_end_page(call, last < catalog->tenants.count, last);
+    struct page page = page_begin(call, "tenants");
+    for (int64_t id = page.last + 1; id <= catalog->tenants.count && page_takes(&page, id); id++)
+        json_add(page.rows, NULL, render_tenant(catalog_tenant(catalog, (int)id)));
+    page_end(&page);
     return true;
 }
 

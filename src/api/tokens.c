@@ -1,7 +1,7 @@
 /* Making, revoking and listing tokens. */
 #include "ledger/tokens.h"
 
-#include "api/call.h"
+#include "api/page.h"
 #include "ledger/fleet.h"
 
 static bool read_token(struct call *call, struct token *token)
@@ -45,14 +45,12 @@ bool handle_token_revoke(struct call *call)
 bool handle_token_list(struct call *call)
 {
     const struct catalog *catalog = call->source.catalog;
-    cJSON *list = json_add_array(call->reply, "tokens");
-    int64_t last = json_integer(call->fields, "after");
-    int room = call_page_limit(call);
-
-    for (struct token token; store_get_token(call->source.store, last + 1, &token) && room-- > 0;
-         last++) {
+    struct page page = page_begin(call, "tokens");
+    struct token token;
+    while (store_get_token(call->source.store, page.last + 1, &token) &&
+           page_takes(&page, token.id)) {
         bool has_tenant = token.tenant >= 1 && token.tenant <= catalog->tenants.count;
-        cJSON *object = json_add_object(list, NULL);
+        cJSON *object = json_add_object(page.rows, NULL);
         json_add_integer(object, "id", token.id);
         json_add_text(object, "role", token_role_names[token.role]);
         json_add_text(object, "user", token.user[0] != '\0' ? token.user : NULL);
@@ -62,6 +60,6 @@ bool handle_token_list(struct call *call)
         json_add_time(object, "created", token.created);
         json_add_time(object, "revoked", token.revoked);
     }
-    call_end_page(call, room < 0, last);
+    page_end(&page);
     return true;
 }

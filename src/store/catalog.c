@@ -9,27 +9,6 @@
 const char *const limit_names[] = {"max_slices", "max_duration", "max_ahead", "max_reservations",
                                    "monthly_slice_hours"};
 
-bool names_contain(const struct names *names, const char *name)
-{
-    FOR_EACH (entry, names)
-        if (text_equal(*entry, name))
-            return true;
-    return false;
-}
-
-void names_add(struct names *names, const char *name)
-{
-    if (!names_contain(names, name))
-        VECTOR_PUSH(names, text_duplicate(name));
-}
-
-void names_free(struct names *names)
-{
-    FOR_EACH (entry, names)
-        free(*entry);
-    VECTOR_FREE(names);
-}
-
 int query_id(struct query *query, int count)
 {
     int64_t id = query_integer(query);

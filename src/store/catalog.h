@@ -3,6 +3,7 @@
  * Nothing here is ever deleted, so an id is a position in its list, plus one. */
 #pragma once
 
+#include "base/names.h"
 #include "base/window.h"
 #include "mig/model.h"
 #include "store/store.h"
@@ -43,18 +44,6 @@ extern const char *const limit_names[LIMIT_COUNT];
 struct quota {
     int64_t limits[LIMIT_COUNT];
 };
-
-struct names {
-    char **items;
-    int count;
-    int capacity;
-};
-
-bool names_contain(const struct names *names, const char *name);
-
-/* Copies the name in, unless it is there. */
-void names_add(struct names *names, const char *name);
-void names_free(struct names *names);
 
 struct tenant {
     int id;

@@ -119,7 +119,7 @@ TEST(a_dry_run_answers_as_the_real_request_and_leaves_the_loop_alone)
 {
     struct lab lab = lab_with_people("2xA100-40GB");
     for (int i = 0; i < 5; i++)
-        book_hours(&lab, "ada", "3g.20gb", i / 3, i / 3 + 1);
+        book_hours(&lab, "ada", "3g.20gb", i < 3 ? 0 : 1, i < 3 ? 1 : 2);
     for (int i = 0; i < 3; i++)
         book_hours(&lab, "cy", "3g.20gb", 3, 4);
     const char *window =

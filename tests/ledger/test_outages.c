@@ -76,7 +76,7 @@ TEST_EACH(a_dry_run_tells_whom_taking_a_gpu_out_would_hit, 2)
     struct lab lab = lab_with_people("2xA100-40GB");
     int64_t running = book_hours(&lab, "ada", "7g.40gb", 0, 1);
     for (int i = 0; i < 3; i++)
-        book_hours(&lab, "cy", "7g.40gb", 2 + 2 * (i == 2), 3 + 2 * (i == 2));
+        book_hours(&lab, "cy", "7g.40gb", i < 2 ? 2 : 4, i < 2 ? 3 : 5);
 
     const cJSON *rehearsed = LAB_DO(&lab, "%s dry_run=true", request);
     ck_assert_int_eq(count_at(rehearsed, "displaced"), 1);
