@@ -13,7 +13,7 @@ struct device_report {
 /* An instance that should not be there. */
 struct obstacle {
     int gpu;
-    uint32_t slots; /* At least one. */
+    uint32_t slots;      /* At least one. */
     int64_t reservation; /* The one that it was made for, or 0 if somebody else made it. */
     const char *reason;
 };
