@@ -1,6 +1,12 @@
 /* migbook-admin backup. This process makes the copy, so it lands wherever its user may write, and
  * the service never waits for it. */
+#include <sys/resource.h>
+
 #include "cli.h"
+
+enum {
+    BACKUP_NICENESS = 10
+};
 
 bool run_backup(struct cli *cli)
 {
@@ -19,6 +25,9 @@ bool run_backup(struct cli *cli)
     struct store *own = cli->ledger == NULL ? store_open_reader(path, &cli->error) : NULL;
     if (cli->ledger == NULL && own == NULL)
         return FAIL_AT(&cli->error, "a backup is made by root or the service's user");
+
+    /* Bookings go first. If the priority cannot be lowered, the copy is as good. */
+    setpriority(PRIO_PROCESS, 0, MAXIMUM(getpriority(PRIO_PROCESS, 0), BACKUP_NICENESS));
 
     bool copied =
         store_backup(own != NULL ? own : cli->ledger->store, target, cli_now(cli), &cli->error);

@@ -10,13 +10,34 @@
 #include "base/text.h"
 #include "store/file.h"
 
-void store_copy(struct store *source, struct store *target)
+enum {
+    PAGES_PER_STEP = 64
+};
+
+/* Left to the final sync, the whole copy would stand between the service and the disk. */
+static void write_back(int file)
 {
+    sync_file_range(file, 0, 0,
+                    SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE |
+                        SYNC_FILE_RANGE_WAIT_AFTER);
+}
+
+void store_copy(struct store *source, struct store *target, int target_file)
+{
+    /* This holds one snapshot, or the copy would start again whenever the writer commits. */
+    struct query snapshot = QUERY_ALL(source, "SELECT count(*) FROM sqlite_schema");
+    query_next(&snapshot);
+
     sqlite3_backup *backup =
         sqlite3_backup_init(target->database, "main", source->database, "main");
+    int result = backup != NULL && store_ok(source, NULL) ? SQLITE_OK : SQLITE_ERROR;
+    while (result == SQLITE_OK) {
+        result = sqlite3_backup_step(backup, PAGES_PER_STEP);
+        if (target_file >= 0)
+            write_back(target_file);
+    }
+    query_close(&snapshot);
 
-    /* In one step: a copy made in several starts again whenever the writer commits. */
-    int result = backup != NULL ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
     sqlite3_backup_finish(backup);
     if (result != SQLITE_DONE)
         error_set(&target->error, STATUS_STORAGE, "cannot copy the ledger: %s",
@@ -35,11 +56,12 @@ static void bring_clock_forward(struct store *copy, int64_t now)
             sql_integer(now));
 }
 
-static bool write_copy(struct store *store, const char *path, int64_t now, struct error *error)
+static bool write_copy(struct store *store, const char *path, int file, int64_t now,
+                       struct error *error)
 {
     struct store *copy = store_connect(path, SQLITE_OPEN_READWRITE);
     if (store_ok(copy, NULL))
-        store_copy(store, copy);
+        store_copy(store, copy, file);
     store_script(copy, "PRAGMA journal_mode = DELETE");
     bring_clock_forward(copy, now);
 
@@ -67,11 +89,11 @@ static bool publish_copy(struct store *store, const char *target, int64_t now,
         buffer_free(&draft);
         return false;
     }
-    close(file);
 
-    bool done = write_copy(store, draft.bytes, now, error) &&
+    bool done = write_copy(store, draft.bytes, file, now, error) &&
                 (publish(draft.bytes, target) == 0 ||
                  FAIL(error, STATUS_CONFLICT, "cannot write %s: %s", target, strerror(errno)));
+    close(file);
     unlink(draft.bytes);
     file_sync_folder(target);
     buffer_free(&draft);

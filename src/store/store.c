@@ -187,7 +187,7 @@ struct store *store_open_reader(const char *path, struct error *error)
         return opened(store, check_version(path, version, &present_format, error), error);
 
     struct store *copy = store_connect(NULL, SQLITE_OPEN_READWRITE);
-    store_copy(store, copy);
+    store_copy(store, copy, -1);
     migrate(copy);
     copy->path = text_duplicate(store->path);
     store_close(store);
