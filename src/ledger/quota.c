@@ -182,8 +182,9 @@ struct allowance quota_allowance(struct ledger *ledger, int tenant, const char *
     int64_t slices = slices_left(ledger, tenant, window);
     for (int64_t time = window.start; has_budget(ledger, tenant) && time < window.end;) {
         struct window month = zone_month(&ledger->zone, time);
-        int64_t affordable =
-            budget_left(ledger, tenant, month) / window_length(window_clip(window, month));
+        int64_t seconds = window_length(window_clip(window, month));
+        INVARIANT(seconds > 0);
+        int64_t affordable = budget_left(ledger, tenant, month) / seconds;
         slices = MINIMUM(slices, affordable);
         time = month.end;
     }

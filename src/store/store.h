@@ -36,7 +36,7 @@ void store_interrupt(struct store *store);
 /* Begins a transaction, unless one is open. A reader sees one snapshot until it rolls back. */
 void store_begin(struct store *store);
 
-/* Rolls everything back, and forgets any failure. */
+/* Rolls everything back, and if that works, forgets any failure. */
 void store_rollback(struct store *store);
 
 enum commit {

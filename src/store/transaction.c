@@ -17,7 +17,12 @@ void store_rollback(struct store *store)
     /* Some failures, such as a full disk, have rolled back already. */
     if (in_transaction(store))
         sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
-    store->error.status = STATUS_OK;
+
+    /* If even that failed, what is half done must not be committed later. */
+    if (in_transaction(store))
+        store_fail(store);
+    else
+        store->error.status = STATUS_OK;
 }
 
 enum commit store_commit(struct store *store, struct error *error)

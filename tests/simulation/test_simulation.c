@@ -8,15 +8,15 @@
 #include "world.h"
 
 /* Nothing here loses power, and a sync for each step would take most of the time. */
-int fsync(int file)
+int fsync(int fd)
 {
-    (void)file;
+    (void)fd;
     return 0;
 }
 
-int fdatasync(int file)
+int fdatasync(int fildes)
 {
-    return fsync(file);
+    return fsync(fildes);
 }
 
 int world_draw(struct world *world, int bound)
