@@ -8,8 +8,8 @@ struct steps {
     int count;
 };
 
-/* The most that the timeline reaches in each step. Printing numbers is what cJSON is slowest at,
- * and there can be a hundred thousand here, so they go in as text. */
+/* The most that the timeline reaches in each step. There can be a hundred thousand here, and a
+ * JSON node for each would cost most of the time, so they go in as text. */
 static void add_peaks(cJSON *object, const char *key, const struct timeline *timeline,
                       const struct steps *steps)
 {
