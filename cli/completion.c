@@ -118,7 +118,7 @@ static void offer_options(struct completion *completion)
 /* From a placeholder such as "greedy|optimal". */
 static void offer_choices(struct completion *completion, const char *placeholder)
 {
-    if (strchr(placeholder, '|') == NULL)
+    if (placeholder == NULL || strchr(placeholder, '|') == NULL)
         return;
 
     struct phrase choices = phrase_format("%s", placeholder);

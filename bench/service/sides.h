@@ -30,5 +30,5 @@ struct side {
 const struct side *side_named(const char *name);
 
 /* Asks migbook anything, and waits until it is accepted. */
-void link_ask(struct link *link, const char *line);
+void link_ask(struct link *link, const char *request);
 void link_close(struct link *link);

@@ -110,7 +110,11 @@ int query_int(struct query *query)
 
 const char *query_text(struct query *query)
 {
-    return (const char *)sqlite3_column_text(query->statement, query->column++);
+    /* Callers rely on NOT NULL, and SQLite also gives NULL when it cannot allocate the text. */
+    const unsigned char *text = sqlite3_column_text(query->statement, query->column++);
+    if (text == NULL && sqlite3_errcode(query->store->database) == SQLITE_NOMEM)
+        out_of_memory();
+    return (const char *)text;
 }
 
 int query_choice(struct query *query, const char *const *names, int count)
