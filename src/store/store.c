@@ -163,10 +163,15 @@ struct store *store_open_as(const char *path, const struct format *format, struc
     if (version > 0 && version < format->count && !store_keep_old_format(store, version, error))
         return opened(store, false, error);
 
+    /* A change touches about ten pages and little of each, so small ones halve what is synced. */
+    if (version == 0)
+        store_script(store, "PRAGMA page_size = 2048");
+
     /* A new file is set up before it gets a log, so that its header says what it is. */
     store_script(store, "PRAGMA synchronous = FULL; PRAGMA cache_size = -16384");
     migrate(store);
-    store_script(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864");
+    store_script(store, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864;"
+                        "PRAGMA wal_autocheckpoint = 8000");
     store->writer = store_ok(store, NULL);
     return opened(store, true, error);
 }
