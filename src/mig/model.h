@@ -50,6 +50,7 @@ struct block {
     uint32_t profiles; /* A bit for each profile that can occupy exactly this block. */
     uint64_t inner;    /* A bit for each smaller block within it. */
     int options;       /* The placements that lie within it. */
+    double weight;     /* Of its free time, against that of a block which others can replace. */
 };
 
 struct model {

@@ -109,7 +109,7 @@ static double block_loss(const struct outlook *outlook, const struct block *bloc
 
     double left_over = worth(outlook, around.start, outlook->window.start) +
                        worth(outlook, outlook->window.end, around.end);
-    return worth_as_it_is(outlook, block->slots, around) - left_over;
+    return block->weight * (worth_as_it_is(outlook, block->slots, around) - left_over);
 }
 
 double outlook_loss(struct outlook *outlook, uint32_t slots)

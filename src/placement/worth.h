@@ -2,7 +2,7 @@
  *
  * A free stretch of length L on a block is worth L * L / (L + T): long stretches count in full,
  * and slivers that no request would fit count for little. A place costs the worth that it
- * destroys, summed over the blocks that it touches. */
+ * destroys, summed by their weights over the blocks that it touches. */
 #pragma once
 
 #include "placement/calendar.h"

@@ -129,6 +129,22 @@ TEST(a_3g_at_slot_0_locks_out_the_4g)
     ck_assert_uint_eq(three->locking_starts, 1U << 0);
 }
 
+TEST(a_block_that_nothing_can_replace_weighs_more)
+{
+    const struct model *model = model_named("A100-40GB");
+    for (const struct block *block = model->blocks; block < model->blocks + model->block_count;
+         block++) {
+        double expected = 1;
+        if (block->slots == 0xff)
+            expected = 2;
+        else if (block->slots == 0x0f)
+            expected = 1 + 4.0 / 7;
+        else if (block->slots == 0xc0)
+            expected = 1.5;
+        ck_assert_double_eq_tol(block->weight, expected, 1e-9);
+    }
+}
+
 TEST(a_gpu_has_one_instance_with_the_media_engines)
 {
     const struct model *model = model_named("A30-24GB");
