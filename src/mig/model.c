@@ -131,8 +131,8 @@ static bool block_dominates(const struct model *model, const struct block *riche
     return true;
 }
 
-/* A block is missed more if it is some profile's only place, the more so the larger that profile,
- * and if it has a slot which no smaller block reaches. The half is a measured figure. */
+/* A block is missed more if it is some profile's only place, the more so the larger that profile.
+ */
 static double block_weight(const struct model *model, const struct block *block)
 {
     int exclusive_slices = 0;
@@ -141,14 +141,7 @@ static double block_weight(const struct model *model, const struct block *block)
         if (bit_count(profile->starts) == 1)
             exclusive_slices = MAXIMUM(exclusive_slices, profile->slices);
     }
-
-    uint32_t reached = 0;
-    for (int i = 0; i < model->block_count; i++)
-        if ((block->inner >> i & 1) != 0)
-            reached |= model->blocks[i].slots;
-    bool reaches_further = block->inner != 0 && reached != block->slots;
-
-    return 1 + (double)exclusive_slices / model->slices + (reaches_further ? 0.5 : 0);
+    return 1 + (double)exclusive_slices / model->slices;
 }
 
 static void relate_blocks(struct model *model)

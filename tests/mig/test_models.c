@@ -139,8 +139,6 @@ TEST(a_block_that_nothing_can_replace_weighs_more)
             expected = 2;
         else if (block->slots == 0x0f)
             expected = 1 + 4.0 / 7;
-        else if (block->slots == 0xc0)
-            expected = 1.5;
         ck_assert_double_eq_tol(block->weight, expected, 1e-9);
     }
 }

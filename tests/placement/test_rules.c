@@ -158,6 +158,31 @@ TEST_EACH(a_3g_never_locks_out_the_4g_when_it_has_the_choice, 2)
         ck_assert_int_eq(wishes[i].slot, 4);
 }
 
+/* Every order of sizes that fills the three slices beside a 4g. */
+static const char *const beside_a_4g[][3] = {
+    {"3g.20gb"},
+    {"2g.10gb", "1g.5gb"},
+    {"1g.5gb", "2g.10gb"},
+    {"1g.5gb+me", "2g.10gb"},
+    {"1g.5gb", "1g.5gb", "1g.5gb"},
+};
+
+TEST_EACH(what_fits_beside_a_4g_leaves_room_for_it, LENGTH(beside_a_4g))
+{
+    struct scene scene;
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "a");
+    for (int i = 0; i < LENGTH(beside_a_4g[_i]) && beside_a_4g[_i][i] != NULL; i++) {
+        struct hold wish = wish_for(beside_a_4g[_i][i], ticks(0, 4));
+        ck_assert_int_eq(policy_place(&scene.calendar, POLICY_MIGBOOK, ANYWHERE, &wish, 1).placed,
+                         1);
+        wish.owner = 0;
+        scene_add(&scene, wish);
+    }
+
+    struct hold wish = wish_for("4g.20gb", ticks(0, 4));
+    ck_assert_int_eq(settle(&scene, &wish, 1), 0);
+}
+
 TEST(a_3g_takes_the_left_half_when_nothing_else_is_free)
 {
     struct scene scene;
