@@ -131,8 +131,7 @@ static bool block_dominates(const struct model *model, const struct block *riche
     return true;
 }
 
-/* A block is missed more if it is some profile's only place, the more so the larger that profile.
- */
+/* A profile's only place is missed more, the more so the larger that profile. */
 static double block_weight(const struct model *model, const struct block *block)
 {
     int exclusive_slices = 0;
@@ -142,6 +141,18 @@ static double block_weight(const struct model *model, const struct block *block)
             exclusive_slices = MAXIMUM(exclusive_slices, profile->slices);
     }
     return 1 + (double)exclusive_slices / model->slices;
+}
+
+static void mark_corner(struct model *model, struct block *block)
+{
+    uint32_t reached = 0;
+    for (int i = 0; i < model->block_count; i++)
+        if ((block->inner >> i & 1) != 0)
+            reached |= model->blocks[i].slots;
+
+    block->corner = block->inner != 0 && reached != block->slots;
+    for (uint32_t rest = block->profiles; block->corner && rest != 0; rest &= rest - 1)
+        model->profiles[lowest_bit(rest)].fills_corner = true;
 }
 
 static void relate_blocks(struct model *model)
@@ -160,6 +171,7 @@ static void relate_blocks(struct model *model)
                 model->nests = false;
         }
         block->weight = block_weight(model, block);
+        mark_corner(model, block);
     }
 }
 
@@ -178,6 +190,7 @@ bool model_finish(struct model *model, struct error *error)
 
         profile->model = model;
         profile->index = i;
+        profile->fills_corner = false;
         enforce_instance_limit(profile);
 
         int last_start = 31 - __builtin_clz(profile->starts);

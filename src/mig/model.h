@@ -37,6 +37,7 @@ struct profile {
     bool scarce;
     uint32_t wasteful_starts; /* Where a profile of the same size would have more slices. */
     uint32_t locking_starts;  /* Those of them that take that profile's only place. */
+    bool fills_corner;        /* One of its places is a corner block. */
 
     int64_t id; /* Its row in a ledger. */
 };
@@ -51,6 +52,7 @@ struct block {
     uint64_t inner;    /* A bit for each smaller block within it. */
     int options;       /* The placements that lie within it. */
     double weight;     /* Of its free time, against that of a block which others can replace. */
+    bool corner;       /* It has smaller blocks within it, and a slot that none of them reaches. */
 };
 
 struct model {

@@ -57,6 +57,7 @@ static void account_for(struct calendar *calendar, const struct hold *hold, int6
                  sign * (footprint << (hold->fixed ? LAYER_FIXED : LAYER_MOVABLE)));
     calendar->hold_count += sign;
     calendar->held_seconds += sign * window_length(hold->window);
+    calendar->corner_demand += hold->profile->fills_corner ? sign : 0;
 }
 
 void calendar_insert(struct calendar *calendar, const struct hold *hold)

@@ -63,6 +63,7 @@ struct calendar {
     int64_t now;
     int64_t hold_count;
     int64_t held_seconds;
+    int64_t corner_demand; /* The holds whose profile could fill a corner block. */
 };
 
 void calendar_add_gpu(struct calendar *calendar, const struct model *model, int node);

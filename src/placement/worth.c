@@ -9,6 +9,9 @@ enum {
 
 #define HORIZON (1024 * DAY)
 
+/* A measured figure: twice as much loses most of the gain. */
+#define CORNER_WEIGHT 0.5
+
 static void record(int64_t *times, uint32_t slots, int64_t time)
 {
     for (; slots != 0; slots &= slots - 1)
@@ -96,6 +99,13 @@ static double worth_as_it_is(const struct outlook *outlook, uint32_t slots, stru
     return sum + worth(outlook, since, around.end);
 }
 
+/* A corner is where a small instance is least in the way, unless people book what fills it. */
+static double weight_of(const struct calendar *calendar, const struct block *block)
+{
+    bool wanted = block->corner && calendar->corner_demand > 0;
+    return block->weight + (wanted ? CORNER_WEIGHT : 0);
+}
+
 static double block_loss(const struct outlook *outlook, const struct block *block)
 {
     if ((outlook->claimed & block->slots) != 0)
@@ -109,7 +119,8 @@ static double block_loss(const struct outlook *outlook, const struct block *bloc
 
     double left_over = worth(outlook, around.start, outlook->window.start) +
                        worth(outlook, outlook->window.end, around.end);
-    return block->weight * (worth_as_it_is(outlook, block->slots, around) - left_over);
+    double loss = worth_as_it_is(outlook, block->slots, around) - left_over;
+    return weight_of(outlook->calendar, block) * loss;
 }
 
 double outlook_loss(struct outlook *outlook, uint32_t slots)

@@ -140,6 +140,7 @@ TEST(a_block_that_nothing_can_replace_weighs_more)
         else if (block->slots == 0x0f)
             expected = 1 + 4.0 / 7;
         ck_assert_double_eq_tol(block->weight, expected, 1e-9);
+        ck_assert(block->corner == (block->slots == 0xc0));
     }
 }
 

@@ -1,4 +1,6 @@
 /* Each rule of placement, on the smallest calendar that shows it. */
+#include <string.h>
+
 #include "scene.h"
 
 static struct hold instance(const char *profile, int gpu, int slot, struct window window)
@@ -158,29 +160,54 @@ TEST_EACH(a_3g_never_locks_out_the_4g_when_it_has_the_choice, 2)
         ck_assert_int_eq(wishes[i].slot, 4);
 }
 
-/* Every order of sizes that fills the three slices beside a 4g. */
-static const char *const beside_a_4g[][3] = {
-    {"3g.20gb"},
-    {"2g.10gb", "1g.5gb"},
-    {"1g.5gb", "2g.10gb"},
-    {"1g.5gb+me", "2g.10gb"},
-    {"1g.5gb", "1g.5gb", "1g.5gb"},
+/* Each fills an A100, and is tried in every order. */
+static const char *const full_layouts[][4] = {
+    {"4g.20gb", "3g.20gb"},
+    {"4g.20gb", "2g.10gb", "1g.5gb"},
+    {"4g.20gb", "2g.10gb", "1g.5gb+me"},
+    {"4g.20gb", "2g.10gb", "1g.10gb"},
+    {"4g.20gb", "1g.5gb", "1g.5gb", "1g.5gb"},
 };
 
-TEST_EACH(what_fits_beside_a_4g_leaves_room_for_it, LENGTH(beside_a_4g))
+/* Returns the slot that it got, with nothing moved. */
+static int book(struct scene *scene, const char *profile)
+{
+    struct hold wish = wish_for(profile, ticks(0, 4));
+    struct placing placing = policy_place(&scene->calendar, POLICY_MIGBOOK, ANYWHERE, &wish, 1);
+    REQUIRE(placing.placed == 1, "no room for the %s after %d others", profile, scene->holds.count);
+    wish.owner = 0;
+    scene_add(scene, wish);
+    return wish.slot;
+}
+
+TEST_EACH(a_layout_with_a_4g_fits_in_any_order, LENGTH(full_layouts))
+{
+    for (int order = 0; order < 4 * 3 * 2; order++) {
+        const char *waiting[4];
+        memcpy(waiting, full_layouts[_i], sizeof waiting);
+
+        struct scene scene;
+        scene_open(&scene, model_of_kind(EIGHT_SLOTS), "a");
+        for (int left = 4, digits = order; left > 0; digits /= left--) {
+            const char **next = &waiting[digits % left];
+            if (*next != NULL)
+                book(&scene, *next);
+            *next = waiting[left - 1];
+        }
+        scene_close(&scene);
+    }
+}
+
+TEST_EACH(a_1g_spares_the_corner_only_while_a_1g_10gb_is_booked, 2)
 {
     struct scene scene;
-    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "a");
-    for (int i = 0; i < LENGTH(beside_a_4g[_i]) && beside_a_4g[_i][i] != NULL; i++) {
-        struct hold wish = wish_for(beside_a_4g[_i][i], ticks(0, 4));
-        ck_assert_int_eq(policy_place(&scene.calendar, POLICY_MIGBOOK, ANYWHERE, &wish, 1).placed,
-                         1);
-        wish.owner = 0;
-        scene_add(&scene, wish);
-    }
+    scene_open(&scene, model_of_kind(EIGHT_SLOTS), "ab");
+    scene_add(&scene, instance("4g.20gb", 0, 0, ticks(0, 4)));
+    scene_add(&scene, instance("7g.40gb", 1, 0, ticks(0, 4)));
+    scene_add(&scene, instance(_i == 0 ? "2g.10gb" : "1g.10gb", 1, 0, ticks(4, 8)));
 
-    struct hold wish = wish_for("4g.20gb", ticks(0, 4));
-    ck_assert_int_eq(settle(&scene, &wish, 1), 0);
+    ck_assert_int_eq(book(&scene, "1g.5gb"), _i == 0 ? 6 : 5);
+    scene_close(&scene);
 }
 
 TEST(a_3g_takes_the_left_half_when_nothing_else_is_free)
