@@ -35,9 +35,9 @@ struct profile {
     const struct model *model;
     int index;
     bool scarce;
+    bool fills_corner;        /* One of its places is a corner block. */
     uint32_t wasteful_starts; /* Where a profile of the same size would have more slices. */
     uint32_t locking_starts;  /* Those of them that take that profile's only place. */
-    bool fills_corner;        /* One of its places is a corner block. */
 
     int64_t id; /* Its row in a ledger. */
 };
